@@ -1,0 +1,1 @@
+"""A table becomes an Analysis: fits, findings and the cross-check, as numbers without prose."""

@@ -1,0 +1,1 @@
+"""Scheduled reports: the job file, the run, the mail and the ledger."""

@@ -1,0 +1,1 @@
+"""A report becomes bytes: PDF, HTML, a workbook, JSON or terminal text."""

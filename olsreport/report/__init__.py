@@ -1,0 +1,1 @@
+"""An Analysis becomes a Document: one language, no format."""

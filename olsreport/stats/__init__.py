@@ -1,0 +1,1 @@
+"""The least-squares core. It knows arrays and nothing else."""

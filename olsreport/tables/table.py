@@ -1,0 +1,91 @@
+"""What reading produces: a Table of typed chunks, its column roles, and a record of what was left out."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+import polars as pl
+
+from olsreport.parallel import map_in_threads
+
+Result = TypeVar("Result")
+
+# Columns that every chunk has besides the user's. No header can clash: control characters are removed from headers.
+LINE = "\x1fline"  # Int64: the line of the file or row of the sheet; for a frame or Parquet, the position
+POSITION = "\x1fposition"  # Int64: the place among the data rows, from 1
+ID = "\x1fid"  # only with an identifier. Casting it to String gives the cell as written; null where it is empty
+GROUP = "\x1fgroup"  # only with a group column. String; null where it is empty
+
+# Loads one chunk, as often as it is called and from any thread. Numbers are Float64 (null where missing; NaN and
+# infinities may occur) and categories are String (null where empty).
+Part = Callable[[], pl.DataFrame]
+# Applies a function to each item and yields the results in order, here or on a cluster.
+Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str  # the whole header, such as "Loan balance (CNY 100m)"
+    label: str  # the header without its unit
+    unit: str | None  # from the header, a unit line or row, or the sign that the cells share, such as % or $
+    categorical: bool = False
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Full column names."""
+
+    response: str
+    predictors: tuple[str, ...]
+    id: str | None = None  # "" for an identifier without a header
+    per: str | None = None
+    group: str | None = None
+
+
+@dataclass(frozen=True)
+class RowLeftOut:
+    line: int
+    reason: Literal["summary", "repeated_header", "heading", "no_group", "missing", "not_finite"]
+    subject: str  # the row's label for a summary or heading, otherwise the column concerned
+    group: str | None = None
+
+
+@dataclass(frozen=True)
+class ColumnLeftOut:
+    name: str
+    reason: Literal[
+        "empty", "mostly_empty", "constant", "text", "date", "identifier", "dropped", "not_named", "dependent"
+    ]
+    depends_on: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where the table came from and how it was read, for the audit."""
+
+    name: str | None  # the file's name without its folder; None for a frame or standard input
+    format: str  # "CSV", "xlsx", "Parquet", "pandas" and so on
+    sha256: str | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+    sheet: str | None = None
+    header_line: int | None = None
+    transposed: bool = False
+    skipped_lines: tuple[int, ...] = ()  # titles, unit lines and footnotes: not rows, so not counted as read
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: dict[str, Column]  # the response, the predictors and the denominator
+    roles: Roles
+    origin: Origin
+    parts: tuple[Part, ...]
+    rows_read: int  # the rows in the parts plus those in rows_left_out
+    rows_left_out: tuple[RowLeftOut, ...] = ()  # rows with a missing cell are not here: they stay in the parts
+    columns_left_out: tuple[ColumnLeftOut, ...] = ()
+    mapper: Mapper = map_in_threads
+
+    def map(self, work: Callable[[pl.DataFrame], Result]) -> Iterator[Result]:
+        """One pass over the rows: the result of `work` on each chunk, in order."""
+        return self.mapper(lambda part: work(part()), self.parts)
