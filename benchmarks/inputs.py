@@ -1,0 +1,95 @@
+"""Seeded, invented tables, and job files for them."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pyarrow.parquet as pq
+
+CELLS_PER_PIECE = 10_000_000
+
+
+@dataclass(frozen=True)
+class Data:
+    """A response that is linear in normal predictors, in a file of any size."""
+
+    rows: int
+    predictors: int = 10
+    groups: int = 0  # with groups, a text column named "group" holds them in equal numbers
+    chinese: bool = False
+    ending: str = "csv"
+    seed: int = 1
+
+    @property
+    def response(self) -> str:
+        return "销售额（万元）" if self.chinese else "y"
+
+    @property
+    def predictor_names(self) -> list[str]:
+        return [f"第{j}类支出（万元）" if self.chinese else f"x{j}" for j in range(1, self.predictors + 1)]
+
+    @property
+    def group_names(self) -> list[str]:
+        return [f"g{j:03}" for j in range(self.groups)]
+
+    def pieces(self) -> Iterator[pl.DataFrame]:
+        random = np.random.default_rng(self.seed)
+        slopes = random.normal(size=self.predictors)
+        step = CELLS_PER_PIECE // self.predictors
+        for start in range(0, self.rows, step):
+            rows = np.arange(start, min(start + step, self.rows))
+            X = random.normal(100, 15, (len(rows), self.predictors)).round(2)
+            y = (X @ slopes + random.normal(0, 30, len(rows))).round(2)
+            piece = pl.DataFrame(np.column_stack([y, X]), [self.response, *self.predictor_names], orient="row")
+            yield piece.with_columns(group=pl.Series(self.group_names)[rows % self.groups]) if self.groups else piece
+
+    def write(self, path: Path) -> None:
+        pieces = self.pieces()
+        if self.ending == "xlsx":
+            pl.concat(pieces).write_excel(path)
+        elif self.ending == "csv":
+            with path.open("wb") as file:
+                for number, piece in enumerate(pieces):
+                    piece.write_csv(file, include_header=number == 0)
+        else:
+            first = next(pieces).to_arrow()
+            with pq.ParquetWriter(path, first.schema) as writer:
+                writer.write_table(first)
+                for piece in pieces:
+                    writer.write_table(piece.to_arrow())
+
+    def file(self, cache: Path) -> Path:
+        """The table's file, made on first use."""
+        path = cache / f"{'-'.join(map(str, astuple(self)))}.{self.ending}"
+        if not path.exists():
+            partial = path.with_stem("partial")
+            self.write(partial)
+            partial.replace(path)
+        return path
+
+
+def job_file(
+    data: Data, cache: Path, output: str, predictors: list[str], audiences: bool = False, predict: Path | None = None
+) -> str:
+    """The text of a job, to be run with --dry-run."""
+
+    def toml(value: object) -> str:
+        return json.dumps(value, ensure_ascii=False, default=str)
+
+    lines = [
+        f"data.path = {toml(data.file(cache))}",
+        f"model.response = {toml(data.response)}",
+        f"model.predictors = {toml(predictors)}",
+        f"report.outputs = {toml([output])}",
+        'schedule = { period = "month", cron = "0 8 1 * *" }',
+        'mail = { host = "localhost", security = "none", from = "risk@example.com", to = ["board@example.com"] }',
+    ]
+    if predict:
+        lines.append(f"data.predict = {toml(predict)}")
+    if audiences:
+        lines.append('audiences.column = "group"')
+        lines += [f'audiences.to.{name} = ["{name}@example.com"]' for name in data.group_names]
+    return "\n".join(lines) + "\n"
