@@ -1,1 +1,1 @@
-"""Scheduled reports: the job file, the run, the mail and the ledger."""
+"""Scheduled reports: a job file is run for a period, mailed once, and recorded in a ledger."""

@@ -1,0 +1,72 @@
+"""The commands for scheduled reports. Each imports what it needs when it runs, so that --help is quick."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from olsreport.cli.options import spec_options
+from olsreport.errors import InputError
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("data", type=click.Path(path_type=Path))
+@click.option("-o", "--output", type=FILE, help="Write the job to this new file, with paths relative to it.")
+@click.option("--predict", type=FILE, help="New rows to predict in each report.")
+@spec_options
+def init(data: Path, output: Path | None, predict: Path | None, **options: Any) -> None:
+    """Print a job file for DATA, with every choice written out."""
+    from olsreport.delivery.starter import job_text
+    from olsreport.outputs.files import write_all
+    from olsreport.spec import Spec
+
+    if str(data) == "-":
+        raise InputError("A job reads a file each period, not standard input. Give the file's path.")
+    if output and output.exists():
+        raise InputError(f"{output} already exists. Choose another name, or edit that job.")
+    text = job_text(data, Spec.from_options(**options), predict, output.parent if output else Path())
+    if output:
+        write_all({output: text.encode()})
+        click.echo(f"Wrote {output}")
+    else:
+        click.echo(text.encode(), nl=False)  # TOML is UTF-8, whatever the terminal uses
+
+
+@click.command()
+@click.argument("job", type=FILE)
+@click.option("--dry-run", is_flag=True, help="Write the mails as .eml files; send and record nothing.")
+@click.option("--period", metavar="P", help="Such as 2026-11. The default is the period just ended.")
+@click.option("--resend", is_flag=True, help="Also send to those who may already have the report.")
+@click.option("--revise", is_flag=True, help="Send everyone a correction, if the data or the job has changed.")
+def run(job: Path, dry_run: bool, period: str | None, resend: bool, revise: bool) -> None:
+    """Make the reports of JOB, and mail them to whoever lacks them."""
+    from olsreport.api import Workers
+
+    with Workers() as workers:
+        from olsreport.delivery.run import Runner
+
+        runner = Runner(click.echo, partial(click.echo, err=True), workers, resend, revise)
+        (runner.dry_run if dry_run else runner.run)(job, period)
+
+
+@click.command()
+@click.argument("job", type=click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path))
+def status(job: Path) -> None:
+    """Show the past runs of JOB, and who received what."""
+    from olsreport.delivery.status import status
+
+    click.echo("\n".join(status(job)))
+
+
+@click.command()
+@click.argument("job", type=FILE)
+@click.option("--for", "scheduler", type=click.Choice(["cron", "systemd", "windows"]), required=True)
+def schedule(job: Path, scheduler: str) -> None:
+    """Print what makes the system's scheduler run JOB."""
+    from olsreport.delivery.jobfile import load
+    from olsreport.delivery.schedule import instructions
+
+    click.echo(instructions(load(job), scheduler))

@@ -1,0 +1,35 @@
+"""A five-field cron expression, expanded so that other schedulers can be given the same times."""
+
+import re
+from datetime import datetime
+
+from cronsim import CronSim, CronSimError
+
+from olsreport.errors import InputError
+
+EVERY_DAY = tuple(range(1, 32))
+EVERY_WEEKDAY = tuple(range(7))
+EVERY_MONTH = tuple(range(1, 13))
+# What every cron accepts: no L or #, and a step only after a star or a range.
+TERM = r"((\*|(\d+|[a-z]{3})-(\d+|[a-z]{3}))(/\d+)?|\d+|[a-z]{3})"
+FIELD = re.compile(rf"{TERM}(,{TERM})*", re.IGNORECASE)
+
+
+class Cron:
+    def __init__(self, text: str) -> None:
+        fields = text.split()
+        advice = 'Write minute, hour, day, month and weekday, such as "0 8 1 * *"'
+        if len(fields) != 5 or not all(map(FIELD.fullmatch, fields)):
+            raise InputError(f"{text!r} is not a standard cron expression. {advice}")
+        try:
+            parsed = CronSim(text, datetime.now())
+        except CronSimError as error:
+            raise InputError(f"{error} in {text!r}. {advice}") from None
+        self.text = " ".join(fields)
+        self.minutes, self.hours, self.months = (
+            tuple(sorted(v)) for v in (parsed.minutes, parsed.hours, parsed.months)
+        )
+        days = tuple(sorted(parsed.days))
+        weekdays = tuple(sorted({day % 7 for day in parsed.weekdays if isinstance(day, int)}))  # Sunday is 0
+        # Pairs of days of the month and of the week. Where a line restricts both, cron fires on either.
+        self.dates = [(days, weekdays)] if parsed.day_and else [(days, EVERY_WEEKDAY), (EVERY_DAY, weekdays)]

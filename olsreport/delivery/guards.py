@@ -1,0 +1,84 @@
+"""Reasons to send nothing although the data can be analysed."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from olsreport.delivery.job import Audiences
+from olsreport.delivery.ledger import Release
+from olsreport.errors import InputError
+
+if TYPE_CHECKING:
+    from olsreport.tables.table import Table
+
+SECONDS_A_DAY = 86_400
+
+
+def check_age(path: Path, max_days: float | None) -> None:
+    if max_days is None or not path.exists():  # reading reports a missing file
+        return
+    days = (time.time() - path.stat().st_mtime) / SECONDS_A_DAY
+    if days > max_days:
+        raise InputError(
+            f"The data is stale: {path.name} was last modified {days:.1f} days ago, and data.max_age_days is "
+            f"{max_days:g}. Put this period's data there."
+        )
+
+
+def check_new(fingerprint: str, others: Collection[Release]) -> None:
+    for other in others:
+        if other.fingerprint == fingerprint:
+            raise InputError(
+                f"The data is stale: it is identical to that of {other.period}. Supply this period's data, or set "
+                "allow_unchanged = true under [data] if nothing has changed."
+            )
+
+
+def units_of(table: Table) -> dict[str, str]:
+    """Keyed by the name without its unit, where that is distinct, so that a column is known again next period."""
+    labels = Counter(column.label for column in table.columns.values())
+    return {c.label if labels[c.label] == 1 else c.name: c.unit or "" for c in table.columns.values()}
+
+
+def check_units(table: Table, pinned: Mapping[str, str], previous: Release | None) -> None:
+    """A column has the unit that the job pins or, without a pin, the unit that it had last time."""
+    known = {name for column in table.columns.values() for name in (column.name, column.label)}
+    for name in pinned.keys() - known:
+        if not any(column.name.startswith(name) for column in table.columns_left_out):
+            raise InputError(f"[data.units] names {name!r}, which is not a column in use. Correct or remove that line.")
+    for column, (key, unit) in zip(table.columns.values(), units_of(table).items(), strict=True):
+        expected, source = pinned.get(column.name, pinned.get(column.label)), "the job expects"
+        if expected is None and previous is not None:
+            expected, source = previous.units.get(key), f"{previous.period} had"
+        if expected is not None and expected != unit:
+            raise InputError(
+                f"The unit of {column.label!r} has changed: the data has {unit or 'none'}, and {source} "
+                f'{expected or "none"}. Correct the data, or accept it with "{key}" = "{unit}" under [data.units].'
+            )
+
+
+def check_audiences(audiences: Audiences, found: Collection[str]) -> None:
+    if absent := [name for name in audiences.to if name not in found]:
+        raise InputError(
+            f"No row in use has {', '.join(map(repr, absent))} in the column {audiences.column!r}, which holds "
+            f"{some(found)}. Correct the data or [audiences]."
+        )
+    named = {_loosely(name): name for name in audiences.to}
+    for value in found:
+        if value not in audiences.to and (name := named.get(_loosely(value))):
+            raise InputError(
+                f"The column {audiences.column!r} has both {name!r} and {value!r}, so the report for {name!r} would "
+                "lack rows. Spell them alike, or name both under [audiences]."
+            )
+
+
+def some(values: Collection[str], limit: int = 10) -> str:
+    return ", ".join(map(repr, list(values)[:limit])) + (f" and {len(values) - limit} more" * (len(values) > limit))
+
+
+def _loosely(name: str) -> str:
+    return "".join(name.split()).casefold()

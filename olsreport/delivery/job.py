@@ -1,0 +1,167 @@
+"""What a job file says: one struct for each of its tables."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal, TypeVar
+
+from msgspec import Meta, field
+
+from olsreport.delivery.addresses import Address, Addresses
+from olsreport.delivery.cron import Cron
+from olsreport.delivery.periods import Kind
+from olsreport.errors import InputError
+from olsreport.spec import Look, Model, Options, Reading, Spec
+
+Base = TypeVar("Base", bound=Options)
+
+FORMAT = 1
+WHOLE = ""  # the audience of the report with every row; no group has an empty name
+PLACEHOLDER = re.compile(r"\{(\w*)\}")
+PORTS = {"starttls": 587, "tls": 465, "none": 25}
+FIRST_MORNING = {"day": "0 8 * * *", "week": "0 8 * * 1", "month": "0 8 1 * *", "quarter": "0 8 1 1,4,7,10 *"}
+
+
+def fill(pattern: str, **values: str) -> str:
+    """Fill in {placeholders} in one pass, so that braces in a value stay text."""
+    return PLACEHOLDER.sub(lambda match: values[match[1]], pattern)
+
+
+def _check_placeholders(pattern: str, *known: str) -> None:
+    for name in PLACEHOLDER.findall(pattern):
+        if name not in known:
+            raise InputError(f"{pattern!r} has an unknown {{{name}}}. Use {', '.join(f'{{{k}}}' for k in known)}")
+
+
+class JobData(Reading, frozen=True, kw_only=True):
+    path: str
+    max_age_days: Annotated[float, Meta(gt=0)] | None = None
+    allow_unchanged: bool = False
+    units: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        _check_placeholders(self.path, "period")
+
+
+class JobModel(Model, frozen=True):
+    predict: Path | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.formula is None and not (self.response and self.predictors):
+            raise InputError("A job never guesses roles. Give response and predictors, or a formula")
+
+
+class JobReport(Look, frozen=True):
+    outputs: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for output in self.outputs:
+            _check_placeholders(output, "period", "group")
+
+
+class Schedule(Options, frozen=True):
+    period: Kind = "month"
+    cron: Cron | None = None
+
+    @property
+    def times(self) -> Cron:
+        return self.cron or Cron(FIRST_MORNING[self.period])
+
+
+class Mail(Options, frozen=True, kw_only=True):
+    host: Annotated[str, Meta(min_length=1)]
+    port: Annotated[int, Meta(ge=1, le=65535)] | None = None
+    security: Literal["starttls", "tls", "none"] = "starttls"
+    ca_file: Path | None = None
+    username: str | None = None
+    password_env: str | None = None
+    timeout: Annotated[float, Meta(gt=0, le=3600)] = 60
+    retries: Annotated[int, Meta(ge=0, le=8)] = 2
+    sender: Address = field(name="from")
+    to: Addresses = field(default_factory=Addresses)
+    cc: Addresses = field(default_factory=Addresses)
+    bcc: Addresses = field(default_factory=Addresses)
+    on_failure: Addresses = field(default_factory=Addresses)
+    allowed_domains: tuple[str, ...] | None = None
+    subject: str | None = None
+    attach: tuple[Literal["pdf", "html", "xlsx", "json"], ...] = ("pdf",)
+    only_if_changed: bool = False
+
+    def __post_init__(self) -> None:
+        if (self.username is None) != (self.password_env is None):
+            raise InputError("A login needs both username and password_env")
+        if self.password_env is not None and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", self.password_env):
+            raise InputError("password_env is the name of a variable, such as SMTP_PASSWORD, never the password")
+        if self.username is not None and self.security == "none":
+            raise InputError('A password is never sent unencrypted. Set security to "starttls" or "tls"')
+        _check_placeholders(self.subject or "", "title", "period", "group", "headline")
+
+    @property
+    def server(self) -> tuple[str, int]:
+        return self.host, self.port or PORTS[self.security]
+
+    def allows(self, address: Address) -> bool:
+        domains = self.allowed_domains
+        return domains is None or address.domain in {domain.lower().removeprefix("@") for domain in domains}
+
+
+class Audiences(Options, frozen=True):
+    column: str
+    to: dict[Annotated[str, Meta(min_length=1)], Addresses]
+
+
+class Settings(Options, frozen=True):
+    """The whole file."""
+
+    data: JobData
+    model: JobModel
+    report: JobReport = JobReport()
+    schedule: Schedule = Schedule()
+    mail: Mail | None = None
+    audiences: Audiences | None = None
+    format: Literal[1] = 1
+
+    def __post_init__(self) -> None:
+        groups = list(self.audiences.to.values()) if self.audiences else []
+        readers = [address for group in groups for address in group]
+        if self.mail is None:
+            return
+        readers += [*self.mail.to, *self.mail.cc, *self.mail.bcc]
+        if not readers:
+            raise InputError("[mail] has no readers. Add to, cc, bcc or [audiences]")
+        if outside := [a.mailbox for a in (*readers, *self.mail.on_failure) if not self.mail.allows(a)]:
+            raise InputError(f"These addresses are outside mail.allowed_domains: {', '.join(outside)}")
+
+
+@dataclass(frozen=True)
+class Readers:
+    to: tuple[Address, ...] = ()
+    cc: tuple[Address, ...] = ()
+    bcc: tuple[Address, ...] = ()
+
+
+@dataclass(frozen=True)
+class Job:
+    path: Path  # absolute
+    settings: Settings
+
+    @property
+    def spec(self) -> Spec:
+        settings = self.settings
+        return Spec(_narrow(settings.data, Reading), _narrow(settings.model, Model), _narrow(settings.report, Look))
+
+    @property
+    def readers(self) -> dict[str, Readers]:
+        """Who gets the report of each audience, the whole report first."""
+        mail, audiences = self.settings.mail, self.settings.audiences
+        groups = {name: Readers(to if mail else ()) for name, to in (audiences.to if audiences else {}).items()}
+        return {WHOLE: Readers(mail.to, mail.cc, mail.bcc) if mail else Readers(), **groups}
+
+    def data_path(self, period: str) -> Path:
+        return self.path.parent / fill(self.settings.data.path, period=period)
+
+
+def _narrow(options: Options, base: type[Base]) -> Base:
+    return base(**{name: getattr(options, name) for name in base.__struct_fields__})

@@ -1,0 +1,95 @@
+"""Read a job file, or say which key is wrong."""
+
+import difflib
+import re
+import tomllib
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from olsreport.delivery.addresses import Address, Addresses
+from olsreport.delivery.cron import Cron
+from olsreport.delivery.job import FORMAT, Audiences, Job, JobData, JobModel, JobReport, Mail, Schedule, Settings
+from olsreport.errors import InputError
+
+Shape = TypeVar("Shape")
+
+TABLES: dict[str, type[msgspec.Struct]] = {
+    "": Settings,
+    "data": JobData,
+    "model": JobModel,
+    "report": JobReport,
+    "schedule": Schedule,
+    "mail": Mail,
+    "audiences": Audiences,
+}
+
+
+def load(path: Path) -> Job:
+    path = path.resolve()  # every spelling of the path shares one ledger
+    content = _read(path)
+    if content.get("format", FORMAT) != FORMAT:
+        raise InputError(
+            f"{path.name} has format {content['format']!r}, and this release reads format {FORMAT}. Upgrade olsreport."
+        )
+    return Job(path, _convert(content, Settings, path))
+
+
+def load_mail(path: Path) -> Mail:
+    """The [mail] table alone, which is enough to tell someone that the rest is broken."""
+    path = path.resolve()
+    return _convert(_read(path).get("mail"), Mail, path)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read the job file {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path.name} is not UTF-8 text. Save the job file as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{path.name} is not valid TOML: {error}. Put text in quotes, and a Windows path in 'single' ones."
+        ) from None
+
+
+def _convert(content: object, shape: type[Shape], path: Path) -> Shape:
+    try:
+        return msgspec.convert(content, shape, dec_hook=partial(_decode, path.parent))
+    except msgspec.ValidationError as error:
+        raise InputError(f"{path.name}: {_explain(str(error))}") from None
+
+
+def _decode(folder: Path, kind: type, value: Any) -> object:
+    if kind is Addresses:
+        return Addresses.parse(value)
+    if not isinstance(value, str):
+        raise TypeError("Expected text in quotes")
+    return {Path: folder.joinpath, Address: Address, Cron: Cron}[kind](value)
+
+
+def _explain(problem: str) -> str:
+    """Restate msgspec's message in the terms of a TOML file."""
+    problem, _, place = problem.partition(" - at ")
+    place = re.sub(r".*\$\.?|`|\[\.\.\.\]", "", place)
+    where = f"[{place}]" if place else "the job"
+    if missing := re.fullmatch(r"Object missing required field `(.*)`", problem):
+        return f"{where} needs {missing[1] if place else f'a [{missing[1]}] table'}."
+    if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem, re.DOTALL):
+        return f"{where} has an unknown key, {unknown[1]}. {_hint(unknown[1], place)}"
+    problem = problem.replace(" | null", "").replace("`array`", "a [list]").replace("Invalid enum", "Unknown")
+    return f"{place}: " * bool(place) + f"{problem.rstrip('.')}."
+
+
+def _hint(key: str, table: str) -> str:
+    if key == "password":
+        return "Keep the password in an environment variable, and give its name as password_env."
+    keys = {name: shape.__struct_encode_fields__ for name, shape in TABLES.items()}
+    if homes := [name for name in keys if key in keys[name]]:
+        return f"It belongs under [{homes[0]}]." if homes[0] else "It belongs at the top of the file."
+    if near := difflib.get_close_matches(key, keys[table], 1):
+        return f"Did you mean {near[0]}?"
+    return f"The keys are {', '.join(keys[table])}."

@@ -1,0 +1,181 @@
+"""The SQLite file beside a job: its runs, what was made for each period, and who received it."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import astuple, dataclass
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from olsreport.errors import DeliveryError, InputError, RenderError
+
+LOCK_WAIT_SECONDS = 3600
+
+# Step n takes a ledger from format n to n + 1. Add steps and never edit one: old ledgers must open.
+MIGRATIONS = (
+    """
+    CREATE TABLE IF NOT EXISTS runs (id INTEGER PRIMARY KEY, started TEXT, period TEXT, outcome TEXT, detail TEXT);
+    CREATE TABLE IF NOT EXISTS releases (
+        period TEXT, revision INTEGER, sha256 TEXT, fingerprint TEXT, recipe TEXT, units TEXT, snapshot TEXT,
+        PRIMARY KEY (period, revision));
+    CREATE TABLE IF NOT EXISTS editions (
+        period TEXT, revision INTEGER, audience TEXT, changed INTEGER, message BLOB,
+        PRIMARY KEY (period, revision, audience));
+    CREATE TABLE IF NOT EXISTS deliveries (
+        period TEXT, revision INTEGER, audience TEXT, address TEXT, state TEXT, detail TEXT, at TEXT,
+        PRIMARY KEY (period, revision, audience, address));
+    """,
+)
+
+
+class State(StrEnum):
+    WAITING = "waiting"  # not tried yet
+    UNKNOWN = "unknown"  # the whole message went out, and no answer is on record
+    SENT = "sent"
+    FAILED = "failed"  # certainly not accepted
+    SKIPPED = "skipped"  # by only_if_changed
+
+
+@dataclass(frozen=True)
+class Release:
+    """One period's report. A correction is a further revision."""
+
+    period: str
+    revision: int
+    sha256: str | None  # of the data file
+    fingerprint: str  # of the values in use
+    recipe: str  # a hash of the settings that shape the report
+    units: dict[str, str]
+    snapshot: dict[str, Any]
+
+    @property
+    def key(self) -> tuple[str, int]:
+        return self.period, self.revision
+
+
+@dataclass(frozen=True)
+class Edition:
+    """A release as one audience gets it."""
+
+    audience: str
+    changed: bool
+    message: bytes | None  # the mail without its address headers; None in a job without mail
+
+
+@dataclass(frozen=True)
+class Delivery:
+    period: str
+    revision: int
+    audience: str
+    address: str
+    state: str
+    detail: str
+    at: str
+
+
+class Ledger:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+
+    def start_run(self, period: str) -> int | None:
+        with self.db:
+            row = (_now(), period, "unfinished", "")
+            return self.db.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
+
+    def end_run(self, run: int | None, outcome: str, detail: str) -> None:
+        with self.db:
+            self.db.execute("UPDATE runs SET outcome = ?, detail = ? WHERE id = ?", (outcome, detail, run))
+
+    def runs(self) -> list[tuple[str, str, str, str]]:
+        return self.db.execute("SELECT started, period, outcome, detail FROM runs ORDER BY id").fetchall()
+
+    def releases(self) -> dict[str, Release]:
+        """The latest revision of each period, oldest period first."""
+        rows = self.db.execute("SELECT * FROM releases ORDER BY period, revision")
+        return {
+            period: Release(period, revision, sha256, fingerprint, recipe, json.loads(units), json.loads(snapshot))
+            for period, revision, sha256, fingerprint, recipe, units, snapshot in rows
+        }
+
+    def audiences(self, release: Release) -> set[str]:
+        """Those with a stored mail."""
+        query = "SELECT audience FROM editions WHERE period = ? AND revision = ? AND message IS NOT NULL"
+        return {audience for (audience,) in self.db.execute(query, release.key)}
+
+    def edition(self, release: Release, audience: str) -> Edition:
+        query = "SELECT changed, message FROM editions WHERE period = ? AND revision = ? AND audience = ?"
+        changed, message = self.db.execute(query, (*release.key, audience)).fetchone()
+        return Edition(audience, bool(changed), message)
+
+    def store(self, release: Release, editions: Iterable[Edition], *, replace: bool) -> None:
+        """Add editions to a release. With `replace`, first forget an attempt at it that nobody received."""
+        row = (*astuple(release)[:-2], json.dumps(release.units), json.dumps(release.snapshot))
+        with self.db:
+            for table in ("releases", "editions", "deliveries") if replace else ():
+                self.db.execute(f"DELETE FROM {table} WHERE period = ? AND revision = ?", release.key)
+            self.db.execute("INSERT OR IGNORE INTO releases VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+            rows = ((*release.key, *astuple(edition)) for edition in editions)
+            self.db.executemany("INSERT OR REPLACE INTO editions VALUES (?, ?, ?, ?, ?)", rows)
+
+    def deliveries(self, audience: str | None = None) -> list[Delivery]:
+        """Oldest period first."""
+        query = "SELECT * FROM deliveries WHERE audience = coalesce(?, audience) ORDER BY 1, 2, 3, 4"
+        return [Delivery(*row) for row in self.db.execute(query, (audience,))]
+
+    def mark(self, release: Release, audience: str, states: Iterable[tuple[str, str, str]]) -> None:
+        """Record an address, its state and a detail for each recipient. They are on disk when this returns."""
+        rows = ((*release.key, audience, *state, _now()) for state in states)
+        with self.db:
+            self.db.executemany("INSERT OR REPLACE INTO deliveries VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def ledger_path(job: Path) -> Path:
+    return job.with_suffix(".ledger.sqlite")
+
+
+@contextmanager
+def writing(job: Path) -> Iterator[Ledger]:
+    """The ledger, for one run at a time. The system frees the lock of a run that is killed."""
+    path = ledger_path(job)
+    try:
+        lock = FileLock(f"{path}.lock").acquire(timeout=LOCK_WAIT_SECONDS)
+    except Timeout:
+        raise DeliveryError(f"Another run of {job.name} has not finished after an hour. Stop it and rerun.") from None
+    except OSError as error:
+        raise RenderError(f"Cannot keep a ledger in {job.parent}: {error.strerror}. Make it writable.") from None
+    with lock, _opened(path, path) as ledger:
+        yield ledger
+
+
+@contextmanager
+def reading(job: Path) -> Iterator[Ledger]:
+    """The ledger, or an empty one where the job has never run."""
+    path = ledger_path(job)
+    with _opened(path if path.exists() else ":memory:", path) as ledger:
+        yield ledger
+
+
+@contextmanager
+def _opened(database: Path | str, path: Path) -> Iterator[Ledger]:
+    try:
+        with closing(sqlite3.connect(database, timeout=60)) as db:
+            (version,) = db.execute("PRAGMA user_version").fetchone()
+            if version > len(MIGRATIONS):
+                raise InputError(f"{path.name} was written by a later release (format {version}). Upgrade olsreport.")
+            for number, step in enumerate(MIGRATIONS[version:], version + 1):
+                db.executescript(f"BEGIN IMMEDIATE; {step}; PRAGMA user_version = {number}; COMMIT;")
+            yield Ledger(db)
+    except sqlite3.Error as error:
+        raise RenderError(
+            f"Cannot use the ledger {path}: {error}. Check the disk, or restore the file from a backup. "
+            "Without it, a report could be sent twice."
+        ) from None
+
+
+def _now() -> str:
+    return datetime.now().astimezone().isoformat(" ", "seconds")

@@ -1,0 +1,46 @@
+"""What the mails say."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from olsreport.delivery.job import Mail, fill
+from olsreport.delivery.ledger import Release
+from olsreport.delivery.mime import compose
+from olsreport.report.templates import Templates
+
+if TYPE_CHECKING:
+    from olsreport.api import Report
+
+
+def report_mail(mail: Mail, report: Report, release: Release, audience: str, attachments: Mapping[str, bytes]) -> bytes:
+    page, look = report.first_page, report.spec.look
+    templates = Templates(look.template)
+    locale = f"locales/mail.{page.language}.toml"
+    words = tomllib.loads(Templates(None).render(locale)) | tomllib.loads(templates.render(locale))
+    values = {"title": page.title, "headline": page.headline, "period": release.period, "group": audience}
+    subject = fill(mail.subject or words["audience_subject" if audience else "subject"], **values)
+    corrected = release.revision > 1
+    text, html = (
+        templates.render(
+            f"mail/body.{kind}.j2",
+            page=page,
+            look=look,
+            words=words,
+            period=release.period,
+            group=audience,
+            corrected=corrected,
+            attachments=list(attachments),
+        )
+        for kind in ("txt", "html")
+    )
+    return compose(mail.sender, words["corrected_subject"] * corrected + subject, text, html, attachments)
+
+
+def failure_mail(mail: Mail, job: Path, period: str | None, problem: str) -> bytes:
+    """Uses no template of the job's, since one of those may be the fault."""
+    text = Templates(None).render("mail/failure.txt.j2", job=job, period=period, problem=problem)
+    return compose(mail.sender, f"olsreport failed: {job.name} {period or ''}", text, None, {})

@@ -1,0 +1,67 @@
+"""Mail as bytes. Users' text is always encoded here, so it can neither fold wrongly nor start a header."""
+
+import base64
+import re
+from collections.abc import Mapping, Sequence
+from email.header import Header
+from email.message import Message
+from email.mime.application import MIMEApplication
+from email.mime.multipart import MIMEMultipart
+from email.mime.text import MIMEText
+from email.policy import compat32
+from email.utils import formatdate, make_msgid
+from pathlib import PurePath
+
+from olsreport.delivery.addresses import Address
+
+# The newer policies decode and refold headers, and Python 3.11 loses spaces between Chinese words as they do.
+WIRE = compat32.clone(linesep="\r\n", max_line_length=0)
+CONTENT_TYPES = {
+    ".pdf": "application/pdf",
+    ".html": "text/html",
+    ".json": "application/json",
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+
+
+def compose(sender: Address, subject: str, text: str, html: str | None, attachments: Mapping[str, bytes]) -> bytes:
+    """A message that lacks only its addresses and date. Every copy has its Message-ID, so clients can merge them."""
+    message: Message = MIMEText(text.replace("\n", "\r\n"), "plain", "utf-8")
+    if html is not None:
+        message = MIMEMultipart("alternative", None, [message, MIMEText(html, "html", "utf-8")])
+    if attachments:
+        message = MIMEMultipart("mixed", None, [message, *(_attachment(*item) for item in attachments.items())])
+    subject = " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", subject).split())
+    message["Subject"] = subject if _is_plain(subject) else Header(subject, "utf-8", header_name="Subject").encode()
+    message["Message-ID"] = make_msgid(domain=sender.domain)
+    message["Auto-Submitted"] = "auto-generated"  # no out-of-office replies
+    return message.as_bytes(policy=WIRE)
+
+
+def addressed(message: bytes, sender: Address, to: Sequence[Address], cc: Sequence[Address] = ()) -> bytes:
+    """Bcc is not a parameter: it belongs to the envelope alone."""
+    headers = {
+        "Date": formatdate(localtime=True),
+        "From": sender.for_header(),
+        "To": _listed(to) or "undisclosed-recipients:;",
+        "Cc": _listed(cc),
+    }
+    return "".join(f"{name}: {value}\r\n" for name, value in headers.items() if value).encode("ascii") + message
+
+
+def _listed(addresses: Sequence[Address]) -> str:
+    return ",\r\n ".join(address.for_header() for address in addresses)
+
+
+def _is_plain(text: str) -> bool:
+    return text.isascii() and "=?" not in text and len(text) < 200
+
+
+def _attachment(name: str, content: bytes) -> Message:
+    part = MIMEApplication(content)
+    part.set_type(CONTENT_TYPES[PurePath(name).suffix.lower()])
+    plain = _is_plain(name)
+    part.add_header("Content-Disposition", "attachment", filename=name if plain else ("utf-8", "", name))
+    # Some clients ignore the standard form above and call the file .bin, unless it is also named like this.
+    part.set_param("name", name if plain else f"=?utf-8?b?{base64.b64encode(name.encode()).decode()}?=")
+    return part

@@ -1,0 +1,59 @@
+"""A commented job file for a table, with what was worked out from it written down."""
+
+import os
+import re
+from pathlib import Path
+
+import msgspec
+
+from olsreport.delivery.guards import units_of
+from olsreport.delivery.job import FORMAT
+from olsreport.report.templates import Templates
+from olsreport.spec import Options, Spec
+from olsreport.tables import read
+from olsreport.tables.table import Table
+
+
+def job_text(data: Path, spec: Spec, predict: Path | None, folder: Path) -> str:
+    """`folder` is where the job file will be."""
+    table = read(data, spec.reading, spec.model)
+
+    def toml(value: object) -> str:
+        """JSON's strings, numbers and lists are TOML's too."""
+        text = msgspec.json.encode(value, enc_hook=lambda path: _relative(path, folder)).decode()
+        return msgspec.json.format(text, indent=0 if len(text) < 100 else 4).replace("\x7f", "\\u007f")
+
+    return Templates(None).render(
+        "mail/job.toml.j2",
+        toml=toml,
+        format=FORMAT,
+        path=data,
+        reading=_keys(spec.reading),
+        units=units_of(table),
+        model=_keys(_pinned(spec, table)) | ({"predict": predict} if predict else {}),
+        look={key: value for key, value in _keys(spec.look).items() if not isinstance(value, dict)},
+        look_tables={key: value for key, value in _keys(spec.look).items() if isinstance(value, dict)},
+        output=f"out/{{period}}/{re.sub(r'[{}]', '', data.stem)}.pdf",
+    )
+
+
+def _pinned(spec: Spec, table: Table) -> Options:
+    roles = table.roles
+    model = msgspec.structs.replace(spec.model, id=roles.id, per=roles.per)
+    if model.formula is not None:
+        return model
+    categorical = tuple(name for name in roles.predictors if table.columns[name].categorical)
+    return msgspec.structs.replace(
+        model, response=roles.response, predictors=roles.predictors, categorical=categorical, drop=()
+    )
+
+
+def _keys(options: Options) -> dict[str, object]:
+    return {key: value for key, value in msgspec.structs.asdict(options).items() if value not in (None, (), {})}
+
+
+def _relative(path: Path, folder: Path) -> str:
+    """A path typed in full stays so. Another is rewritten from the job's folder."""
+    if path.is_absolute() or path.resolve().drive != folder.resolve().drive:
+        return path.absolute().as_posix()
+    return Path(os.path.relpath(path.parent.resolve() / path.name, folder.resolve())).as_posix()
