@@ -1,0 +1,141 @@
+"""Cells as people write them: numbers in their many formats, marks for a missing value, and text."""
+
+import datetime
+import re
+from typing import Any
+
+import polars as pl
+
+# Stands in a cell whose formula was saved without a result.
+UNCALCULATED = "#UNCALCULATED!"
+
+MISSING = (
+    r"(?i)^(?:n[./]?a\.?|n\.?d\.?|nan|nat|null|none|nil|missing|<na>|\(null\)|\(blank\)|\\n|[-–—―－]{1,3}|[?？/]|\.{1,3}|…+"
+    r"|#(?:n/a|nv|div/0!|value!|ref!|num!|name\?|null!|spill!|calc!)|无|暂无|缺失|缺|不详|未知)$"
+)
+DATE = (
+    r"(?i)^(?:\d{4}[-/年]\d{1,2}(?:[-/月]\d{1,2})?[日月]?|\d{4}\.\d{1,2}\.\d{1,2}|\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}"
+    r"|(?:\d{1,2}[- ])?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[- .]+(?:\d{1,2},? )?\d{2,4}"
+    r"|\d{1,2}:\d\d(?::\d\d)?)(?:[ T].*)?$"
+)
+# Meant as a number, but not one: "<0.5", "12.5o", "1,2,3.4".
+NEAR_NUMBER = rf"^(?:[<>≤≥~≈]=?\s*-?[\d.,]+|-?\d[\d,]*[.,]\d+\s*[^\d\s.,-][^\d]{{0,12}}|#{{4,}}|{UNCALCULATED})$"
+CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₫₪฿]|USD|EUR|GBP|CNY|RMB|JPY|CHF|HKD|INR|CAD|AUD|SEK|NOK|DKK|kr\.?|zł|Kč|元)"
+MEASURE = (
+    r"(?:[%‰]|[万亿千]元?|百万元?|万?[人个户家吨件台次]|[岁天米]|公[斤里]|平方米|k|K|M|bn|mn"
+    r"|[km]?g|lbs?|[kcm]?m[²³]?|ft|m[lL]|k?Wh?|km/h|mph|°[CF]?|℃|ms|min|hrs?|hours?|days?|years?|yrs?)"
+)
+
+_WIDE = dict(
+    zip("０１２３４５６７８９．，％（）＋－−–＄￥￡’\xa0\u202f\u2009\u3000", "0123456789.,%()+---$¥£'    ", strict=True)
+)
+_BLANK = " \t\r\n\x00\x1a\xa0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
+_SIGN = f"{CURRENCY}|{MEASURE}"
+_DIGITS = r"[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?(?:[eE][+-]?[0-9]+)?"
+_AMOUNT = rf"(?:{CURRENCY} *)?{_DIGITS}(?: *(?:{_SIGN}))?"
+_DRESSED = (
+    rf"^(?:[+-]? *{_AMOUNT}|{CURRENCY} *[+-] *{_DIGITS}|{_AMOUNT}-|\( *{_AMOUNT} *\)"
+    rf"|{CURRENCY} *\( *{_DIGITS} *\)|\({_DIGITS}\) *(?:{_SIGN}))$"
+)
+_EITHER_MARK = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
+_looks_dressed = re.compile(_DRESSED).match
+_narrow = str.maketrans(_WIDE)
+
+
+def looks_like_number(cell: str) -> bool:
+    """A quick judgement of one cell, for working out the layout."""
+    return bool(_looks_dressed(cell.translate(_narrow).lstrip("'"))) and not re.match(DATE, cell)
+
+
+def cell_text(value: Any) -> str:
+    """A Python value as a person would have typed it: 4 rather than 4.0, and a date without its midnight."""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e18:
+        return str(int(value))
+    if isinstance(value, datetime.datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return str(value)
+
+
+def stripped(text: pl.Expr) -> pl.Expr:
+    """Text without the space around it; null where nothing is left."""
+    bare = text.str.strip_chars(_BLANK)
+    return pl.when(bare != "").then(bare)
+
+
+def as_text(column: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+    """Any column as the text that its cells show."""
+    if dtype.is_float():
+        whole = column.cast(pl.Int64, strict=False)
+        return pl.when(whole == column).then(whole.cast(pl.String)).otherwise(column.fill_nan(None).cast(pl.String))
+    if dtype == pl.Duration:
+        return column.dt.to_string("polars")
+    if dtype.is_temporal():
+        return column.cast(pl.String).str.replace(r"\.0+$", "").str.strip_suffix(" 00:00:00")
+    return stripped(column.cast(pl.String))
+
+
+def text_of(cells: pl.Series) -> pl.Series:
+    return cells.to_frame("cell").select(as_text(pl.col("cell"), cells.dtype).alias(cells.name)).to_series()
+
+
+def as_numbers(cells: pl.Series, decimal: str) -> pl.Series:
+    """A column as Float64; null where a cell is no number with this decimal mark."""
+    if cells.dtype.is_numeric():
+        return cells.cast(pl.Float64)
+    cells = cells.cast(pl.String)
+    if decimal == "." and (plain := plain_numbers(cells)) is not None:
+        return plain
+    return readings(text_of(cells))[decimal].alias(cells.name)
+
+
+def plain_numbers(text: pl.Series) -> pl.Series | None:
+    """The fast path: the numbers, if every cell is written as a program would write it."""
+    numbers = text.cast(pl.Float64, strict=False)
+    return numbers if numbers.null_count() == text.null_count() and not numbers.is_nan().any() else None
+
+
+def readings(text: pl.Series) -> pl.DataFrame:
+    """What each cell means with a decimal point (".") and with a decimal comma (","), and its "sign", such as %."""
+    cell = pl.col("cell")
+    with_point = cell.str.replace(",", ".", literal=True)
+    simple = text.to_frame("cell").select(
+        cell.cast(pl.Float64, strict=False).fill_nan(None).alias("."),
+        pl.when(~cell.str.contains(".", literal=True))
+        .then(with_point.cast(pl.Float64, strict=False).fill_nan(None))
+        .alias(","),
+        pl.lit(None, pl.String).alias("sign"),
+    )
+    unread = simple["."].is_null() & simple[","].is_null() & text.str.contains(r"\d|^(?i:true|false)$")
+    rest = (unread | text.str.contains(_EITHER_MARK)).arg_true()
+    if rest.is_empty():
+        return simple
+    dressed = _dressed_readings(text.gather(rest))
+    return pl.DataFrame([column.scatter(rest, dressed[column.name]) for column in simple])
+
+
+def _dressed_readings(text: pl.Series) -> pl.DataFrame:
+    """The slow path: thousands separators, signs, accountants' negatives and full-width digits."""
+    cell, digits = pl.col("cell"), pl.col("digits")
+    narrow = cell.str.replace_many(_WIDE).str.strip_prefix("'").str.replace(r'^="(.*)"$', "$1")
+    truth = narrow.str.replace(r"^(?i:true)$", "1").str.replace(r"^(?i:false)$", "0")
+    factor = pl.when(cell.str.contains(r"^[^0-9]*[-(]|-$")).then(-1.0).otherwise(1.0)
+    return (
+        text.to_frame("cell")
+        .lazy()
+        .select(truth)
+        .select(pl.when(cell.str.contains(_DRESSED)).then(cell))
+        .with_columns(digits=cell.str.replace(r"kr\.", "").str.extract(_DIGITS, 0))
+        .select(
+            (factor * _value(digits, ".", ",")).alias("."),
+            (factor * _value(digits, ",", ".")).alias(","),
+            sign=cell.str.replace(_DIGITS, "").str.replace_all(r"[-+() ]", "").replace("", None),
+        )
+        .collect()
+    )
+
+
+def _value(digits: pl.Expr, decimal: str, thousands: str) -> pl.Expr:
+    groups = rf"[1-9][0-9]{{0,2}}(?:[{thousands}' ][0-9]{{3}})+|[1-9][0-9]?(?:[{thousands}][0-9]{{2}})+[{thousands}][0-9]{{3}}"
+    valid = digits.str.contains(rf"^(?:{groups}|[0-9]*)(?:[{decimal}][0-9]*)?(?:[eE][+-]?[0-9]+)?$")
+    bare = digits.str.replace_many([thousands, "'", " ", decimal], ["", "", "", "."])
+    return pl.when(valid).then(bare.cast(pl.Float64, strict=False))

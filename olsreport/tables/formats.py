@@ -1,0 +1,102 @@
+"""Decide how a whole column writes its numbers, and refuse the cell that does not fit."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from olsreport.errors import InputError
+from olsreport.tables import cells
+from olsreport.tables.names import split_unit
+from olsreport.tables.profile import Profile, Tally
+from olsreport.tables.table import Column, Origin
+
+# A line such as "Unit: CNY" does not speak of these.
+_OWN_SCALE = re.compile(
+    r"个数|数量|[人户家次笔天]数|率|比|指数|年份|年龄|%|\b(count|number|no|rate|ratio|share|index|year|age|percent\w*)\b",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Formats:
+    origin: Origin
+    given: str | None  # --decimal
+    usual: str | None  # the mark that the table's other columns, or an earlier table, leave no doubt about
+    disputed: bool  # some columns have points and others commas
+
+    @classmethod
+    def of(cls, profiles: Iterable[Profile], origin: Origin, given: str | None, earlier: str | None) -> "Formats":
+        marks = {mark for profile in profiles if profile.numeric and (mark := _own_mark(profile))}
+        return cls(origin, given, next(iter(marks)) if len(marks) == 1 else earlier, len(marks) > 1)
+
+    def likely_mark(self, profile: Profile) -> str:
+        return self.given or _own_mark(profile) or self.usual or "."
+
+    def mark(self, name: str, profile: Profile) -> str:
+        """The decimal mark of a column that must hold numbers."""
+        if profile.words:
+            raise self._not_a_number(name, profile)
+        mark = self.likely_mark(profile)
+        if misfit := profile.comma if mark == "." else profile.point:
+            reason = f"--decimal is {mark!r}" if self.given else f"the column's other numbers have {mark!r}"
+            raise InputError(
+                f"{self._place(name, misfit)} does not fit: {reason} as the decimal mark. Correct the cell."
+            )
+        if profile.either and not (self.given or _own_mark(profile) or self.usual) and self._in_doubt(profile.either):
+            raise InputError(
+                f"{self._place(name, profile.either)} could have a decimal mark or a thousands separator. "
+                "Say which mark is the decimal one, with --decimal . or --decimal ,"
+            )
+        return mark
+
+    def column(self, name: str, profile: Profile, table_unit: str | None) -> Column:
+        """A numeric column, with the unit from its header, its cells or the line above the table."""
+        label, unit = split_unit(name)
+        shared = (
+            None if table_unit is None or _OWN_SCALE.search(name) or re.search("[、,，;；]", table_unit) else table_unit
+        )
+        sign = self._sign(name, profile, unit)
+        return Column(name, label, unit or sign or shared)
+
+    def _sign(self, name: str, profile: Profile, unit: str | None) -> str | None:
+        """Bare numbers may stand among amounts of money, but 0.07 among percentages could mean 7% or 0.07%."""
+        signs = {
+            sign: tally
+            for sign, tally in profile.signs.items()
+            if sign or not all(re.fullmatch(cells.CURRENCY, other) or other == unit for other in profile.signs if other)
+        }
+        if len(signs) > 1:
+            usual, odd, *_ = sorted(signs.values(), key=lambda tally: -tally.count)
+            raise InputError(
+                f"{self._place(name, odd)} is not in the same unit as {usual.text!r} on line {usual.line}. "
+                "Write the whole column in one unit."
+            )
+        return next(iter(signs), None)
+
+    def _in_doubt(self, cell: Tally) -> bool:
+        """Where nothing points to decimal commas, 1.234 is what it seems."""
+        return "," in cell.text or "，" in cell.text or self.disputed or self.origin.delimiter == ";"
+
+    def _not_a_number(self, name: str, profile: Profile) -> InputError:
+        cell = profile.words
+        if cell.text == cells.UNCALCULATED:
+            return InputError(
+                f"Line {cell.line}, column {name!r} has a formula with no stored value. "
+                "Open the workbook in Excel or LibreOffice, let it recalculate, and save it."
+            )
+        others = f" ({cell.count - 1:,} more cells are not either)" if cell.count > 1 else ""
+        return InputError(
+            f"{self._place(name, cell)} is not a number{others}. Correct the cell or empty it; "
+            "or leave the column out with --drop, or pass --categorical if it is a predictor that holds categories."
+        )
+
+    def _place(self, name: str, cell: Tally) -> str:
+        if self.origin.transposed:
+            return f"Row {name!r}, column {cell.line}: {cell.text[:60]!r}"
+        return f"{'Line' if self.origin.header_line else 'Row'} {cell.line}, column {name!r}: {cell.text[:60]!r}"
+
+
+def _own_mark(profile: Profile) -> str | None:
+    if not (profile.point or profile.comma):
+        return None
+    return "," if profile.comma.count > profile.point.count else "."

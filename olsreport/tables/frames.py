@@ -1,0 +1,83 @@
+"""pandas, Polars and Arrow tables. A library is recognised by its name, so that none is imported to ask."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import polars as pl
+
+from olsreport.errors import InputError
+from olsreport.tables.cells import cell_text, text_of
+from olsreport.tables.names import clean_name
+from olsreport.tables.source import Header, Source, in_chunks
+from olsreport.tables.table import LINE, Origin
+
+
+def library_of(data: Any) -> str | None:
+    libraries = (kind.__module__.partition(".")[0] for kind in type(data).__mro__)
+    return next((name for name in libraries if name in ("pandas", "polars", "pyarrow", "dask")), None)
+
+
+def read_frame(data: Any) -> Source:
+    library = library_of(data)
+    if library == "pandas" and data.ndim == 2:
+        header = pandas_header(data)
+        return Source(header, Origin(None, "pandas"), in_chunks(from_pandas(data, header)))
+    if isinstance(data, pl.DataFrame | pl.LazyFrame):
+        frame, kind = data.lazy().collect(), "Polars"
+    elif library != "pandas" and hasattr(data, "__arrow_c_stream__") and not isinstance(data, pl.Series):
+        names = getattr(data, "column_names", [])
+        Header(tuple(names))  # Polars would refuse a repeated name less clearly
+        frame, kind = pl.DataFrame(data), "Arrow"
+    else:
+        raise InputError(
+            f"The data must be a path, or a pandas, Polars, Arrow or Dask table, not {type(data).__name__}."
+        )
+    header = Header(tuple(map(clean_name, frame.columns)))
+    return Source(header, Origin(None, kind), in_chunks(numbered(frame.lazy(), frame.columns).collect()))
+
+
+def numbered(frame: pl.LazyFrame, names: Sequence[str], start: int = 0) -> pl.LazyFrame:
+    """A typed frame as a chunk, given the rows before it."""
+    schema = frame.collect_schema()
+    places = {name: place for place, name in enumerate(schema)}
+    columns = [_usable(pl.nth(places[name]), schema[name]).alias(str(place)) for place, name in enumerate(names)]
+    return frame.select(columns).with_row_index(LINE).with_columns(pl.col(LINE).cast(pl.Int64) + (start + 1))
+
+
+def _usable(column: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+    if dtype == pl.Boolean:
+        return column.cast(pl.Int8)
+    return column.cast(pl.Float64) if dtype == pl.Null or dtype.is_decimal() else column
+
+
+def pandas_header(data: Any) -> Header:
+    """A labelled index becomes the first column. Unnamed integers are only what filtering left of the positions."""
+    names = tuple(map(_name, data.columns))
+    index_name = _name(tuple(name for name in data.index.names if name is not None))
+    if not index_name and data.index.dtype.kind in "iu":
+        return Header(names)
+    return Header(("" if index_name in names else index_name, *names), index=0)
+
+
+def from_pandas(data: Any, header: Header, start: int = 0) -> pl.DataFrame:
+    columns = [column for _, column in data.items()]
+    if header.index is not None:
+        labels = data.index.map(_name) if data.index.nlevels > 1 else data.index
+        columns.insert(0, labels.to_series())
+    frame = pl.DataFrame([_from_series(column).alias(str(place)) for place, column in enumerate(columns)])
+    return numbered(frame.lazy(), frame.columns, start).collect()
+
+
+def _name(label: Any) -> str:
+    return clean_name(" ".join(map(cell_text, label)) if isinstance(label, tuple) else cell_text(label))
+
+
+def _from_series(column: Any) -> pl.Series:
+    if column.dtype.name == "category":
+        levels = text_of(_from_series(column.cat.categories.to_series()))
+        return levels.gather(pl.Series(column.cat.codes.to_numpy()).replace(-1, None)).cast(pl.Categorical)
+    column = column.infer_objects()
+    if column.dtype.kind in "biufmM" or column.dtype.name in ("str", "string"):
+        return pl.from_pandas(column.rename(None))
+    texts = [None if absent else cell_text(value) for value, absent in zip(column, column.isna(), strict=True)]
+    return pl.Series(texts, dtype=pl.String)

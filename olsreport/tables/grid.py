@@ -1,0 +1,63 @@
+"""A sheet that is held whole, as rows of Python values: from a workbook, a web page, or text to transpose."""
+
+from dataclasses import replace
+from itertools import zip_longest
+from typing import Any
+
+import polars as pl
+
+from olsreport.errors import InputError
+from olsreport.spec import Reading
+from olsreport.tables.cells import cell_text
+from olsreport.tables.layout import HEAD_ROWS, Row, find_layout
+from olsreport.tables.limits import MAX_UNPACKED_BYTES
+from olsreport.tables.source import Source, in_chunks
+from olsreport.tables.table import LINE, Origin
+
+Grid = list[list[Any]]  # an empty cell is ""
+
+
+def read_grid(rows: Grid, origin: Origin, reading: Reading) -> Source:
+    if reading.transpose:
+        rows, origin = _transposed(rows), replace(origin, transposed=True)
+    start = rows[: (reading.header_row or 0) + HEAD_ROWS]
+    layout = find_layout(
+        [Row(line, list(map(cell_text, row))) for line, row in enumerate(start, 1)], reading.header_row
+    )
+    names = layout.header.names
+    columns = list(zip_longest(*rows[layout.last_line :], fillvalue=""))
+    columns[len(names) :] = [column for column in columns[len(names) :] if column.count("") < len(column)]
+    lines = pl.Series(LINE, range(layout.last_line + 1, len(rows) + 1), pl.Int64)
+    columns += [("",) * len(lines)] * (len(names) - len(columns))
+    frame = pl.DataFrame([*(_series(str(place), column, reading) for place, column in enumerate(columns)), lines])
+    header = replace(layout.header, names=names + ("",) * (len(columns) - len(names)))
+    return Source(header, layout.describe(origin), in_chunks(frame))
+
+
+def check_size(size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"The file unpacks to over {MAX_UNPACKED_BYTES // 2**20:,} MB, the limit for a workbook, a web page or a "
+            "table to transpose. Save it as CSV or Parquet, with one row for each case."
+        )
+
+
+def _transposed(rows: Grid) -> Grid:
+    """Titles and footnotes, which fill one cell, are no variables."""
+    table = [row for row in rows if len(row) - row.count("") > 1]
+    return [list(column) for column in zip_longest(*table, fillvalue="")]
+
+
+def _series(name: str, values: tuple[Any, ...], reading: Reading) -> pl.Series:
+    others = [value for value in values if type(value) not in (float, int)]
+    if others.count("") == len(others):
+        return pl.Series(name, [None if value == "" else value for value in values] if others else values, pl.Float64)
+    return pl.Series(name, [_written(value, reading.decimal or ".") or None for value in values], pl.String)
+
+
+def _written(value: Any, decimal: str) -> str:
+    """A stored number among text is written so that it cannot be misread: 1.234 becomes 1.2340."""
+    text = cell_text(value)
+    if not isinstance(value, float):
+        return text
+    return (text + "0" if text[-4:-3] == "." and "e" not in text else text).replace(".", decimal)

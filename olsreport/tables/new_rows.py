@@ -1,0 +1,44 @@
+"""Read the rows to predict, typed like the table that the model was fitted to."""
+
+from typing import Any
+
+import polars as pl
+
+from olsreport.errors import InputError
+from olsreport.spec import Reading
+from olsreport.tables.files import opened
+from olsreport.tables.formats import Formats
+from olsreport.tables.names import find, fold, match
+from olsreport.tables.reader import Conversion, likely_text, read_body
+from olsreport.tables.table import ID, Table
+
+
+def read_new_rows(source: Any, like: Table) -> pl.DataFrame:
+    """LINE, POSITION, ID if there is the same identifier, and the predictors under their names in `like`."""
+    try:
+        return _read(source, like)
+    except InputError as error:
+        raise InputError(f"In the rows to predict: {error}") from error
+
+
+def _read(source: Any, like: Table) -> pl.DataFrame:
+    predictors = [like.columns[name] for name in like.roles.predictors]
+    categories = [column.name for column in predictors if column.categorical]
+    with opened(source, Reading()) as (raw, _):
+        survey = read_body(raw, Reading(), likely_text(raw, [like.roles.id, *categories])).survey
+    keys, aliases = survey.keys, raw.header.aliases
+    formats = Formats.of(survey.profiles.values(), raw.origin, None, like.origin.decimal)
+    numbers, texts = {}, {}
+    if like.roles.id is not None and (id_ := find(like.roles.id, keys, aliases)) is not None:
+        texts[ID] = keys[id_]
+    for column in predictors:
+        name = match(column.name, keys, aliases)
+        profile = survey.profiles[keys[name]]
+        if column.categorical:
+            texts[column.name] = keys[name]
+            continue
+        numbers[column.name] = keys[name], formats.mark(name, profile)
+        unit = formats.column(name, profile, raw.header.unit).unit
+        if unit and column.unit and fold(unit) != fold(column.unit):
+            raise InputError(f"The unit of {column.label!r} is {unit}, but the model's is {column.unit}. Convert it.")
+    return pl.concat(raw.mapper(lambda part: part(), Conversion(numbers, texts).parts(survey)), rechunk=True)

@@ -1,0 +1,186 @@
+"""What a column holds. Profiles of chunks add up to that of the whole column."""
+
+import math
+import re
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from olsreport.errors import InputError
+from olsreport.tables import cells
+from olsreport.tables.limits import MAX_CELL_LENGTH
+
+# A point that cannot be a thousands separator.
+_SURE_POINT = re.compile(r"(?![+-]?[1-9]\d{0,2}\.\d{3}$).*\.").match
+
+
+@dataclass(frozen=True)
+class Tally:
+    """How many cells are of some sort, and the first of them."""
+
+    count: int = 0
+    line: int = 0
+    text: str = ""
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return replace(self or other, count=self.count + other.count)
+
+    def __bool__(self) -> bool:
+        return self.count > 0
+
+
+@dataclass(frozen=True)
+class Profile:
+    numbers: int = 0  # with either decimal mark
+    marks: int = 0  # such as N/A
+    words: Tally = Tally()  # all the other filled cells
+    near_numbers: int = 0  # among the words
+    dates: int = 0  # among the words
+    point: Tally = Tally()  # numbers only with a decimal point
+    comma: Tally = Tally()  # numbers only with a decimal comma
+    either: Tally = Tally()  # different numbers with the two marks
+    signs: dict[str, Tally] = field(default_factory=dict)  # "" stands for the numbers, other than 0, without a sign
+    low: float = math.inf
+    high: float = -math.inf
+    total: float = 0.0
+    whole: bool = True
+    extremes: frozenset[str] = frozenset()  # the first and the last word in sorted order
+    nested: bool = False  # lists, bytes and the like, which have no text
+
+    def __add__(self, other: "Profile") -> "Profile":
+        summed = ("numbers", "marks", "words", "near_numbers", "dates", "point", "comma", "either", "total")
+        extremes = sorted(self.extremes | other.extremes)
+        return Profile(
+            **{name: getattr(self, name) + getattr(other, name) for name in summed},
+            signs={s: self.signs.get(s, Tally()) + other.signs.get(s, Tally()) for s in self.signs | other.signs},
+            low=min(self.low, other.low),
+            high=max(self.high, other.high),
+            whole=self.whole and other.whole,
+            extremes=frozenset(extremes[:1] + extremes[-1:]),
+            nested=self.nested or other.nested,
+        )
+
+    @property
+    def filled(self) -> int:
+        return self.numbers + self.words.count
+
+    @property
+    def numeric(self) -> bool:
+        """Mostly numbers, or attempts at them. The other cells are then typos, not a reason to call it text."""
+        return self.filled > 0 and 2 * (self.numbers + self.near_numbers) >= self.filled
+
+    @property
+    def dated(self) -> bool:
+        return 2 * self.dates > self.filled
+
+    @property
+    def constant(self) -> bool:
+        return len(self.extremes) == 1 and not (self.numbers or self.numeric) if self.words else self.low == self.high
+
+
+@dataclass(frozen=True)
+class Examined:
+    profile: Profile
+    numbers: pl.Series  # null where a cell is no number
+    settled: bool = False  # no other chunk can change what the numbers are
+
+
+def examine(column: pl.Series, lines: pl.Series) -> Examined:
+    """Profile one chunk of a column."""
+    if column.dtype.is_numeric():
+        numbers = column.cast(pl.Float64)
+        return Examined(Profile(**_range(numbers)), numbers, settled=True)
+    if column.dtype != pl.String:
+        return Examined(_unparsed(column, lines), pl.Series(column.name, [], pl.Float64).clear(len(column)))
+    return _plain(column, lines) or _written(cells.text_of(column), lines)
+
+
+def _range(numbers: pl.Series) -> dict[str, Any]:
+    values = numbers.drop_nulls().to_numpy()
+    count = len(values)
+    with np.errstate(all="ignore"):
+        if not math.isfinite(total := values.sum()):
+            count -= int(np.isnan(values).sum())
+            values = values[np.isfinite(values)]
+            total = values.sum()
+    if not len(values):
+        return {"numbers": count}
+    whole = all((part == np.rint(part)).all() for part in (values[:50], values))
+    low, high = float(values.min()), float(values.max())
+    return {"numbers": count, "low": low, "high": high, "total": float(total), "whole": whole}
+
+
+def _plain(text: pl.Series, lines: pl.Series) -> Examined | None:
+    """The fast path, for plain numbers that leave no doubt about the decimal mark."""
+    if (numbers := cells.plain_numbers(text)) is None:
+        return None
+    start = text.head(50).to_list()
+    sure = next((row for row, cell in enumerate(start) if cell and _SURE_POINT(cell)), None)
+    if sure is None and text.str.contains(".", literal=True).any():
+        return None
+    facts = _range(numbers)
+    point = Tally() if sure is None else Tally(facts["numbers"], lines[sure], start[sure])
+    signs = {}
+    if facts.get("low") or facts.get("high"):
+        row = int(np.argmax(np.abs(numbers.to_numpy()) > 0))
+        signs[""] = Tally(facts["numbers"], lines[row], text[row])
+    return Examined(Profile(**facts, point=point, signs=signs), numbers, settled=True)
+
+
+def _written(text: pl.Series, lines: pl.Series) -> Examined:
+    def tally(mask: pl.Series) -> Tally:
+        rows = mask.arg_true()
+        return Tally(len(rows), lines[rows[0]], text[rows[0]]) if len(rows) else Tally()
+
+    _check_length(text, lines)
+    point, comma, sign = cells.readings(text)
+    no_point, no_comma = point.is_null(), comma.is_null()
+    only_point, only_comma, either = tally(no_comma & ~no_point), tally(no_point & ~no_comma), tally(point != comma)
+    numbers = comma.fill_null(point) if only_comma.count > only_point.count else point.fill_null(comma)
+    is_mark = text.str.contains(cells.MISSING)
+    is_word = no_point & no_comma & ~is_mark
+    words = text.filter(is_word)
+    sign = sign.zip_with(sign.is_not_null() | (numbers == 0), pl.Series([""])).set(numbers.is_null(), None)
+    profile = Profile(
+        **_range(numbers),
+        marks=int(is_mark.sum()),
+        words=tally(is_word),
+        near_numbers=int(words.str.contains(cells.NEAR_NUMBER).sum()),
+        dates=int(words.str.contains(cells.DATE).sum()),
+        point=only_point,
+        comma=only_comma,
+        either=either,
+        signs={name: tally(sign == name) for name in sign.drop_nulls().unique(maintain_order=True)},
+        extremes=_extremes(words),
+    )
+    settled = not profile.words and bool(only_point or only_comma or not either)
+    return Examined(profile, numbers.alias(text.name), settled)
+
+
+def _unparsed(column: pl.Series, lines: pl.Series) -> Profile:
+    """Dates, categoricals and nested values: their type says that they are no numbers."""
+    rows = column.is_not_null().arg_true()
+    if rows.is_empty():
+        return Profile()
+    words = Tally(len(rows), lines[rows[0]], str(column[rows[0]]))
+    if column.dtype.is_temporal():
+        return Profile(words=words, dates=len(rows), extremes=_extremes(column.to_physical()))
+    if column.dtype in (pl.Categorical, pl.Enum):
+        return Profile(words=words, extremes=_extremes(column.unique().cast(pl.String)))
+    return Profile(words=words, nested=True)
+
+
+def _extremes(values: pl.Series) -> frozenset[str]:
+    return frozenset(str(value) for value in (values.min(), values.max()) if value is not None)
+
+
+def _check_length(text: pl.Series, lines: pl.Series) -> None:
+    suspects = (text.str.len_bytes() > MAX_CELL_LENGTH).arg_true()
+    for row in suspects:
+        if len(text[row]) > MAX_CELL_LENGTH:
+            raise InputError(
+                f"Line {lines[row]} has a cell of {len(text[row]):,} characters, starting {text[row][:30]!r}; "
+                f"the limit is {MAX_CELL_LENGTH:,}. Shorten it, or look for a quotation mark that is not closed."
+            )

@@ -1,0 +1,139 @@
+"""Split delimited text into pieces that end where a row ends, and parse a piece into cells."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from olsreport.errors import InputError
+from olsreport.tables.layout import Row
+from olsreport.tables.limits import MAX_CELL_LENGTH, MAX_ROW_BYTES
+from olsreport.tables.table import LINE
+
+_QUOTE, _NEWLINE, _RETURN = b'"\n\r'
+
+
+@dataclass(frozen=True)
+class Piece:
+    data: bytes  # UTF-8
+    first_line: int
+    lines: int
+    regular: bool  # every quotation mark is where the CSV standard allows it, so Polars can parse it
+
+
+def pieces(blocks: Iterable[bytes], delimiter: str, first_line: int) -> Iterator[Piece]:
+    rest, line = b"", first_line
+    for block in blocks:
+        data = rest + block
+        end, regular = _last_row_end(data, delimiter)
+        data, rest = data[:end], data[end:]
+        if len(rest) > MAX_ROW_BYTES:
+            raise _unclosed(line + data.count(b"\n"))
+        if data:
+            lines = int(np.count_nonzero(np.frombuffer(data, np.uint8) == _NEWLINE))
+            yield Piece(data, line, lines, regular)
+            line += lines
+    if rest:
+        yield Piece(rest, line, rest.count(b"\n") + 1, regular=False)
+
+
+def with_plain_line_ends(data: bytes) -> bytes:
+    """Make a lone carriage return a line feed, since Polars takes only LF and CRLF."""
+    if b"\r" not in data:
+        return data
+    codes = np.frombuffer(data, np.uint8)
+    following = codes[np.minimum(np.flatnonzero(codes == _RETURN) + 1, len(codes) - 1)]
+    return data if (following == _NEWLINE).all() else re.sub(rb"\r+\n|\r", b"\n", data)
+
+
+def _last_row_end(data: bytes, delimiter: str) -> tuple[int, bool]:
+    end = data.rfind(b"\n") + 1
+    if b'"' not in data:
+        return end, True
+    codes = np.frombuffer(data, np.uint8)
+    quotes = np.flatnonzero(codes == _QUOTE)
+    is_edge = np.zeros(256, bool)
+    is_edge[[_QUOTE, _NEWLINE, _RETURN, delimiter.encode()[0]]] = True
+    before, after = np.maximum(quotes[::2] - 1, 0), np.minimum(quotes[1::2] + 1, len(codes) - 1)
+    if is_edge[codes[before]].all() and is_edge[codes[after]].all():
+        while (passed := int(np.searchsorted(quotes, end))) % 2:
+            end = data.rfind(b"\n", 0, quotes[passed - 1]) + 1
+        return end, True
+    # As in Excel, a quotation mark opens a cell only at its start: the one in `12" pipe` is text.
+    mark = re.escape(delimiter.encode())
+    cell = rb'(?: *+"(?:[^"]++|"")*+"|(?! *"))(?:(?!%b)[^\n])*+' % mark
+    rows = re.match(rb"(?:%b(?:%b%b)*+\n)*+" % (cell, mark, cell), data)
+    return rows.end() if rows else 0, False
+
+
+def rows_of(text: str, delimiter: str, first_line: int = 1, *, whole: bool = True) -> Iterator[Row]:
+    """Parse with Python's forgiving reader. Unless the text is `whole`, its last row may be cut short."""
+    lines = list(io.StringIO(text))
+    source = [line.strip() + "\n" for line in lines] if delimiter == " " else lines
+    reader = csv.reader([*source, ""], delimiter=delimiter, skipinitialspace=True)
+    start = 0
+    try:
+        for cells in reader:
+            span = source[start : reader.line_num]
+            if reader.line_num > start + 1 and whole:  # a stray quotation mark would swallow the rows below
+                list(csv.reader(span, delimiter=delimiter, skipinitialspace=True, strict=True))
+            yield Row(first_line + start, cells, spaced=f"{delimiter} " in "".join(span))
+            start = reader.line_num
+    except csv.Error as error:
+        raise _unclosed(first_line + start) from error
+
+
+def parse(piece: Piece, delimiter: str, width: int, encoding: str) -> pl.DataFrame:
+    """LINE and `width` columns of text, and one more for whatever a row has beyond them."""
+    if piece.regular and delimiter != " " and delimiter.isascii():
+        schema = {str(place): pl.String for place in range(width + 1)}
+        try:
+            frame = pl.read_csv(
+                piece.data, has_header=False, separator=delimiter, schema=schema, missing_columns="insert"
+            )
+            return frame.with_columns(_lines(frame, piece))
+        except pl.exceptions.PolarsError:
+            pass  # the slower reader takes longer rows, and can say where a fault is
+    return frame_of(rows_of(decode(piece.data, piece.first_line, encoding), delimiter, piece.first_line), width)
+
+
+def _lines(frame: pl.DataFrame, piece: Piece) -> pl.Expr:
+    lines = pl.int_range(piece.first_line, piece.first_line + frame.height, dtype=pl.Int64)
+    if frame.height != piece.lines:
+        breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True)).cast(pl.Int64)
+        lines = lines + breaks.cum_sum() - breaks
+    return lines.alias(LINE)
+
+
+def frame_of(rows: Iterable[Row], width: int) -> pl.DataFrame:
+    def fitted(row: Row) -> list[str | int | None]:
+        extra = next(filter(str.strip, row.cells[width:]), None)
+        return [*(cell or None for cell in row.cells[:width]), *[None] * (width - len(row.cells)), extra, row.line]
+
+    schema = {**{str(place): pl.String for place in range(width + 1)}, LINE: pl.Int64}
+    return pl.DataFrame(list(map(fitted, rows)), schema=schema, orient="row")
+
+
+def decode(data: bytes, first_line: int, encoding: str) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        raise undecodable(first_line + data.count(b"\n", 0, error.start), encoding) from error
+
+
+def undecodable(line: int, encoding: str) -> InputError:
+    return InputError(
+        f"Line {line} is not text in the encoding {encoding}. "
+        "Name the right one with --encoding, such as gb18030 or cp1252, or save the file as UTF-8."
+    )
+
+
+def _unclosed(line: int) -> InputError:
+    return InputError(
+        f"Line {line} has a quotation mark that is not closed, or a cell of over {MAX_CELL_LENGTH:,} characters. "
+        'Close or remove the mark; inside a quoted cell, write it twice ("").'
+    )

@@ -1,0 +1,234 @@
+"""Give each column its role: options first, then the defaults that docs/reading.md states."""
+
+import re
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations
+from typing import Any
+
+from olsreport.errors import InputError
+from olsreport.spec import Model
+from olsreport.tables.limits import MAX_LEVELS
+from olsreport.tables.names import listed, match, split_unit
+from olsreport.tables.profile import Profile
+from olsreport.tables.survey import Survey
+from olsreport.tables.table import ColumnLeftOut, Roles
+
+ID_NAME = re.compile(
+    r"(?:(?:^|[\W_]|(?<=[\u3400-\u9fff]))(?i:id|no|nr|code|rownames?|identifier|uuid|sku|zip|postcode)\.?|[a-z](?:ID|Id|No|Code)"
+    r"|^#|^Unnamed: 0|[编編序学工账帐单卡]\s*[号號]|[代编編号號][码碼])$"
+).search
+_SERIAL_NAME = re.compile(r"(?:^|[\W_])(?:number|num|index|key|ref|row|obs|#)\.?$", re.I).search
+_MEASURE_NAME = re.compile(
+    r"sales|price|cost|revenue|profit|income|loss|amount|salary|wage|pay|spend|rent|value|score|weight|height|yield"
+    r"|count|total|volume|output|demand|units|quantity|visit|population|employ|rate|gdp|loan|balance|response|target"
+    r"|[额量价率值数费款分]|收入|利润|成本|工资|人口|成绩|支出",
+    re.I,
+).search
+
+
+@dataclass(frozen=True)
+class Assignment:
+    roles: Roles
+    categorical: frozenset[str]
+    left_out: tuple[ColumnLeftOut, ...]
+
+
+@dataclass(frozen=True)
+class _Named:
+    """The options, as full column names."""
+
+    response: str | None
+    predictors: tuple[str, ...]
+    id: str | None
+    drop: tuple[str, ...]
+    categorical: tuple[str, ...]
+    per: str | None
+    group: str | None
+
+    @property
+    def all(self) -> set[str | None]:
+        return {self.response, self.id, self.per, self.group, *self.predictors, *self.drop, *self.categorical}
+
+
+def assign(survey: Survey, model: Model, group: str | None) -> Assignment:
+    profiles = {name: survey.profiles[key] for name, key in survey.keys.items()}
+    named = _resolve(survey, model, group)
+    response = named.response or next((name for name in profiles if name not in named.all and _is_y(name)), None)
+    reasons: dict[str, Any] = dict.fromkeys(named.drop, "dropped")
+    free = [name for name in profiles if name not in named.all and name != response]
+    reasons |= {name: reason for name in free if (reason := _unusable(profiles[name], survey.rows))}
+    free = [name for name in free if name not in reasons]
+
+    identifiers = _identifiers(survey, free, needed=(response is None) + (not _has_predictor(named)))
+    reasons |= dict.fromkeys(identifiers, "identifier")
+    numeric = [name for name in free if name not in identifiers and profiles[name].numeric]
+    if response is None:
+        response = _default_response(survey, numeric)
+    _check_response(response, profiles[response], survey.rows)
+
+    defaults = {*numeric, *named.categorical, named.per} - {response}
+    predictors = named.predictors or tuple(name for name in profiles if name in defaults)
+    categorical = {name for name in predictors if name in named.categorical or _holds_categories(name, profiles[name])}
+    constant = [name for name in predictors if _is_constant(survey, name, name in categorical)]
+    reasons |= dict.fromkeys(constant, "constant")
+    predictors = tuple(name for name in predictors if name not in constant)
+
+    id_ = named.id if named.id is not None else _best_identifier(survey, identifiers, free)
+    in_use = {response, *predictors, id_, named.per, named.group}
+    left_out = tuple(
+        ColumnLeftOut(name, reasons.get(name) or _reason(profile, bool(named.predictors)))
+        for name, profile in profiles.items()
+        if name not in in_use or name in constant
+    )
+    if not predictors:
+        why = ", ".join(f"{column.name!r} ({column.reason.replace('_', ' ')})" for column in left_out[:12])
+        raise InputError(
+            f"No predictor is left for {response!r}. "
+            + (f"Left out: {why}. Name one with -x." if why else "A regression needs a second column.")
+        )
+    return Assignment(Roles(response, predictors, id_, named.per, named.group), frozenset(categorical), left_out)
+
+
+def _resolve(survey: Survey, model: Model, group: str | None) -> _Named:
+    full = partial(match, names=survey.keys, aliases=survey.source.header.aliases)
+    response, id_, per, by = (None if n is None else full(n) for n in (model.response, model.id, model.per, group))
+    predictors, drop, categorical = (
+        tuple(dict.fromkeys(map(full, names))) for names in (model.predictors, model.drop, model.categorical)
+    )
+    roles = {
+        "the response": {response},
+        "a predictor": set(predictors) - {response if model.formula else None},
+        "categorical": set(categorical),
+        "the denominator": {per},
+        "the group": {by},
+        "the identifier": {id_},
+        "dropped": set(drop),
+    }
+    compatible = [{"a predictor", "categorical", "the group"}, {"a predictor", "the denominator"}]
+    compatible.append({"the group", "the identifier"})
+    for (one, these), (other, those) in combinations(roles.items(), 2):
+        if (both := these & those - {None}) and not any({one, other} <= pair for pair in compatible):
+            raise InputError(f"{both.pop()!r} cannot be both {one} and {other}. Give it one role.")
+    return _Named(response, predictors, id_, drop, categorical, per, by)
+
+
+def _is_y(name: str) -> bool:
+    return split_unit(name)[0] in ("y", "Y")
+
+
+def _has_predictor(named: _Named) -> bool:
+    return bool(named.predictors or named.categorical or named.per)
+
+
+def _unusable(profile: Profile, rows: int) -> str | None:
+    if not profile.filled:
+        return "empty"
+    if 2 * profile.filled < rows:
+        return "mostly_empty"
+    return "constant" if profile.constant else None
+
+
+def _reason(profile: Profile, predictors_named: bool) -> Any:
+    if profile.numeric:
+        return "not_named"
+    return "date" if profile.dated else "not_named" if predictors_named else "text"
+
+
+def _identifiers(survey: Survey, free: list[str], needed: int) -> list[str]:
+    """Those marked by their name or place. A first column of serial numbers yields if the model `needed` it."""
+    index, found = survey.source.header.index, []
+    for name in free:
+        key = survey.keys[name]
+        profile = survey.profiles[key]
+        measured = profile.numeric and not profile.whole  # NO is also a gas, and ID an inner diameter
+        serial = _SERIAL_NAME(name) and _is_serial(survey, key)
+        if not name or key == str(index) or serial or (ID_NAME(name) and not measured):
+            found.append(name)
+    numeric = [name for name in free if name not in found and survey.profiles[survey.keys[name]].numeric]
+    if len(numeric) > needed and _is_first(survey, numeric[0]) and _is_serial(survey, survey.keys[numeric[0]]):
+        found.insert(0, numeric[0])
+    return found
+
+
+def _is_first(survey: Survey, name: str) -> bool:
+    """Ignoring an index, and columns that are empty or the same on every row."""
+    before = list(survey.keys)[: list(survey.keys).index(name)]
+    profiles = [survey.profiles[survey.keys[other]] for other in before if other]
+    return all(not profile.filled or profile.constant for profile in profiles)
+
+
+def _is_serial(survey: Survey, key: str) -> bool:
+    profile = survey.profiles[key]
+    close = profile.high - profile.low <= 1.3 * profile.numbers
+    return profile.numeric and profile.whole and profile.numbers > 2 and close and survey.is_distinct(key)
+
+
+def _best_identifier(survey: Survey, identifiers: list[str], free: list[str]) -> str | None:
+    """The first that tells the rows apart, be it marked as an identifier or unique text."""
+    profiles = {name: survey.profiles[survey.keys[name]] for name in free}
+    texts = [name for name, profile in profiles.items() if not (profile.numeric or profile.nested)]
+    index = [name for name in identifiers if survey.keys[name] == str(survey.source.header.index)]
+    distinct = (name for name in (*identifiers, *texts) if survey.is_distinct(survey.keys[name]))
+    return index[0] if index else next(distinct, identifiers[0] if identifiers else None)
+
+
+def _default_response(survey: Survey, numeric: list[str]) -> str:
+    if not numeric:
+        cause = "only one row" if survey.rows == 1 else "no column of numbers that vary"
+        raise InputError(
+            f"The table has {cause}, so there is nothing to explain. Its columns are {listed(survey.keys)}. "
+            "If they look wrong, pass --delimiter, --header-row or --transpose."
+        )
+    name = numeric[0]
+    key = survey.keys[name]
+    profile = survey.profiles[key]
+    one_width = profile.whole and profile.low >= 0 and len(f"{profile.low:.0f}") == len(f"{profile.high:.0f}")
+    speaks = split_unit(name)[1] or _MEASURE_NAME(name) or any(profile.signs) or profile.point or profile.either
+    if len(numeric) > 1 and _is_first(survey, name) and not speaks and not profile.words:
+        if (one_width and survey.is_distinct(key)) or _is_serial(survey, key):
+            raise InputError(
+                f"The first column, {name!r}, could be a code or the response. Name the response with -y, "
+                f"and pass --id {name!r} if that column only labels the rows."
+            )
+    return name
+
+
+def _check_response(name: str, profile: Profile, rows: int) -> None:
+    if not profile.filled:
+        raise InputError(f"The response, {name!r}, is empty. Fill it in, or name another with -y.")
+    if not profile.numeric and not profile.numbers:
+        raise InputError(
+            f"The response must hold numbers, but {name!r} holds {profile.words.text[:60]!r} "
+            f"on line {profile.words.line}. Name another with -y."
+        )
+    if profile.constant:
+        cause = "the table has only one row" if rows == 1 else f"it is {profile.low:g} on every row"
+        raise InputError(f"The response, {name!r}, is constant: {cause}. There is nothing to explain.")
+
+
+def _holds_categories(name: str, profile: Profile) -> bool:
+    """Of a predictor that was not declared categorical. A fair share of numbers makes the rest typos."""
+    if profile.dated:
+        raise InputError(
+            f"{name!r} holds dates, such as {profile.words.text!r}. Add a column of numbers, such as days from the "
+            "start, or pass --categorical to give each date its own level."
+        )
+    return bool(profile.words) and 5 * (profile.numbers + profile.near_numbers) < profile.filled + profile.marks
+
+
+def _is_constant(survey: Survey, name: str, categorical: bool) -> bool:
+    """Also refuses a predictor that cannot be used at all."""
+    profile = survey.profiles[survey.keys[name]]
+    if profile.nested or not profile.filled + categorical * profile.marks:
+        state = "holds neither numbers nor text" if profile.nested else "is empty"
+        raise InputError(f"The predictor {name!r} {state}. Fill it in, or leave it out.")
+    if not categorical:
+        return profile.constant
+    levels = survey.count_levels(survey.keys[name], MAX_LEVELS)
+    if levels > MAX_LEVELS:
+        raise InputError(
+            f"{name!r} has over {MAX_LEVELS:,} categories, which is the limit. "
+            "Merge the rare ones, or use --id if the column only labels the rows."
+        )
+    return levels == 1

@@ -1,0 +1,2 @@
+def find_summaries(survey, labels, decimal, group):
+    return []

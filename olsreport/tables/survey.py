@@ -1,0 +1,184 @@
+"""The first pass: profile every column on all the rows, and set aside the rows that are no data."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial, reduce
+from operator import add
+from typing import Any
+
+import polars as pl
+
+from olsreport.errors import InputError
+from olsreport.tables import oddities
+from olsreport.tables.cells import as_text
+from olsreport.tables.oddities import Oddities
+from olsreport.tables.parts import Step, Store
+from olsreport.tables.profile import Examined, Profile, examine
+from olsreport.tables.source import Chunk, Source
+from olsreport.tables.table import LINE
+
+_EXACTLY_DISTINCT_ROWS = 2_000_000  # beyond this, a share of the values stands for all of them
+
+
+@dataclass(frozen=True)
+class Surveyed:
+    """One chunk."""
+
+    rows: int
+    last_line: int
+    profiles: dict[str, Profile]
+    oddities: Oddities
+    chunk: Any = None  # the Chunk that loads these rows again
+    converted: frozenset[str] = frozenset()  # columns kept as numbers, without their text
+
+
+@dataclass(frozen=True)
+class Survey:
+    source: Source
+    pieces: tuple[Surveyed, ...]
+    _distinct: dict[str, bool] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def rows(self) -> int:
+        return sum(piece.rows for piece in self.pieces)
+
+    @cached_property
+    def profiles(self) -> dict[str, Profile]:
+        keys = map(str, range(len(self.source.header.names)))
+        empty = Profile()
+        return {key: reduce(add, [piece.profiles[key] for piece in self.pieces] or [empty]) for key in keys}
+
+    @cached_property
+    def keys(self) -> dict[str, str]:
+        """Where the chunks hold each column, by name. Only the first column, or an index, may lack a name."""
+        header, keys = self.source.header, dict[str, str]()
+        for place, (name, (key, profile)) in enumerate(zip(header.names, self.profiles.items(), strict=True)):
+            if name or (profile.filled and (not keys or place == header.index)):
+                keys[name] = key
+            elif profile.filled:
+                raise self._unnamed(key)
+        return keys
+
+    def map(self, work: Callable[[pl.LazyFrame], Any]) -> Iterator[Any]:
+        return self.source.mapper(partial(_apply, work), [piece.chunk for piece in self.pieces])
+
+    def without(self, lines: Collection[int]) -> "Survey":
+        """The survey as if these lines had never been there. Only the chunks that hold them are read again."""
+        left = pl.Series(sorted(lines), dtype=pl.Int64)
+        ends = left.search_sorted(pl.Series([piece.last_line for piece in self.pieces], dtype=pl.Int64), "right")
+        spans = enumerate(zip([0, *ends], ends, strict=False))
+        chunks = {
+            index: Step(partial(_drop_lines, left[start:end]), self.pieces[index].chunk)
+            for index, (start, end) in spans
+            if end > start
+        }
+        pieces = list(self.pieces)
+        results = self.source.mapper(_Surveyor(None, False), list(chunks.values()))
+        for (index, chunk), result in zip(chunks.items(), results, strict=True):
+            pieces[index] = replace(result, chunk=chunk, last_line=pieces[index].last_line)
+        return Survey(self.source, tuple(pieces))
+
+    def is_distinct(self, key: str) -> bool:
+        """Whether no value occurs twice."""
+        if key not in self._distinct:
+            share = self.rows // _EXACTLY_DISTINCT_ROWS + 1
+            by_number = not self.profiles[key].words and not self.profiles[key].marks
+            hashes = pl.Series(dtype=pl.UInt64)
+            for found in self.map(partial(_hashes, key, by_number, share)):
+                hashes.append(found)
+                if found.n_unique() < len(found):
+                    break
+            self._distinct[key] = hashes.n_unique() == len(hashes)
+        return self._distinct[key]
+
+    def count_levels(self, key: str, most: int) -> int:
+        """The number of different texts, or some number above `most`."""
+        levels: set[str] = set()
+        for found in self.map(partial(_levels, key, most)):
+            levels.update(found)
+            if len(levels) > most:
+                break
+        return len(levels)
+
+    def _unnamed(self, key: str) -> InputError:
+        line, text = next(found.row(0) for found in self.map(partial(_first_cell, key)) if found.height)
+        hint = " If a cell holds the delimiter, put it in quotation marks." if self.source.origin.delimiter else ""
+        return InputError(
+            f"Line {line} has more cells than the header has names: {text[:60]!r} is in a column without a name. "
+            f"Name the column or remove the cell.{hint}"
+        )
+
+
+def take_survey(source: Source, keep_text: Collection[str]) -> Survey:
+    """Of a streamed source, columns of numbers are kept as numbers, unless they are in `keep_text`."""
+    chunks = source.chunks()
+    rows = source.header.rows if source.laid_out else None
+    if source.streamed:
+        small = isinstance(chunks, tuple)
+        surveyor = _Surveyor(rows, True, Store(), None if small else frozenset(keep_text))
+        return Survey(source, tuple(source.mapper(surveyor, chunks)))  # type: ignore[arg-type]
+    chunks = tuple(chunks)
+    results = zip(source.mapper(_Surveyor(rows, True), chunks), chunks, strict=True)
+    return Survey(source, tuple(_reloading(result, chunk) for result, chunk in results))
+
+
+def _reloading(result: Surveyed, chunk: Chunk) -> Surveyed:
+    blank = result.oddities.blank
+    return replace(result, chunk=Step(partial(_drop_lines, blank), chunk) if len(blank) else chunk)
+
+
+@dataclass(frozen=True)
+class _Surveyor:
+    header_rows: Sequence[Sequence[str]] | None
+    seek_oddities: bool
+    store: Store | None = None
+    keep_text: frozenset[str] | None = None  # None keeps it all
+
+    def __call__(self, chunk: Chunk) -> Surveyed:
+        frame = chunk()
+        frame = frame.collect() if isinstance(frame, pl.LazyFrame) else frame
+        lines = frame[LINE]
+        columns = {column.name: examine(column, lines) for column in frame if column.name != LINE}
+        odd = oddities.find(frame, columns, self.header_rows) if self.seek_oddities else Oddities()
+        profiles = {key: column.profile for key, column in columns.items()}
+        result = Surveyed(frame.height - len(odd.blank), lines[-1] if len(lines) else 0, profiles, odd)
+        if self.store is None:
+            return result
+        numbers = [] if odd else [column.numbers for key, column in columns.items() if self._converts(key, column)]
+        kept = frame.with_columns(numbers) if numbers else frame
+        kept = _drop_lines(odd.blank, kept).collect() if len(odd.blank) else kept
+        converted = frozenset(column.name for column in numbers if profiles[column.name].marks + column.count())
+        return replace(result, chunk=self.store.keep(kept), converted=converted, oddities=odd.without_blank())
+
+    def _converts(self, key: str, column: Examined) -> bool:
+        may_be_id = key == "0" and column.profile.whole
+        return column.settled and self.keep_text is not None and key not in self.keep_text and not may_be_id
+
+
+def _apply(work: Callable[[pl.LazyFrame], Any], chunk: Chunk) -> Any:
+    return work(chunk().lazy())
+
+
+def _drop_lines(lines: pl.Series, frame: pl.DataFrame | pl.LazyFrame) -> pl.LazyFrame:
+    return frame.lazy().filter(~pl.col(LINE).is_in(lines.implode()))
+
+
+def _text(key: str, frame: pl.LazyFrame) -> pl.Expr:
+    return as_text(pl.col(key), frame.collect_schema()[key]).alias(key)
+
+
+def _hashes(key: str, by_number: bool, share: int, frame: pl.LazyFrame) -> pl.Series:
+    """Equal values have equal hashes, so a share of the hashes is a sample that keeps duplicates together."""
+    dtype = frame.collect_schema()[key]
+    is_typed = dtype.is_temporal() or (by_number and dtype.is_integer())
+    hashes = frame.select((pl.col(key) if is_typed else _text(key, frame)).drop_nulls().hash()).collect().to_series()
+    return hashes.filter(hashes % share == 0) if share > 1 else hashes
+
+
+def _levels(key: str, most: int, frame: pl.LazyFrame) -> list[str]:
+    levels = frame.select(pl.col(key).unique()).select(_text(key, frame).drop_nulls().unique())
+    return levels.head(most + 1).collect().to_series().to_list()
+
+
+def _first_cell(key: str, frame: pl.LazyFrame) -> pl.DataFrame:
+    return frame.select(LINE, _text(key, frame)).drop_nulls().head(1).collect()
