@@ -10,6 +10,7 @@ from statistics import median_high
 from typing import IO
 
 import chardet
+import numpy as np
 
 from olsreport.errors import InputError
 from olsreport.spec import Reading
@@ -20,7 +21,7 @@ from olsreport.tables.source import Chunk, Source
 from olsreport.tables.table import Origin
 
 PIECE_BYTES = 8 * 2**20
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5", "cp932", "cp1252")
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5", "cp932", "cp1252")
 
 _DELIMITERS = "\t;|,，"  # a tie goes to the earlier, since commas also occur inside numbers
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
@@ -56,14 +57,24 @@ def read_delimited(file: IO[bytes], size: int, origin: Origin, reading: Reading)
 
 def encoding_of(file: IO[bytes], reading: Reading) -> str:
     file.seek(0)
-    name = reading.encoding or chardet.detect(file.read(_SAMPLE_BYTES), include_encodings=ENCODINGS)["encoding"]
+    start = file.read(PIECE_BYTES)
+    name = reading.encoding or chardet.detect(_telling(start), include_encodings=ENCODINGS)["encoding"]
     if name is None:
         raise InputError("This is not a text file, a workbook or Parquet. Save the table as CSV or xlsx.")
     try:
         "a".encode(name)
     except (LookupError, ValueError) as error:
         raise InputError(f"The encoding {name!r} is not known. Try utf-8, gb18030, big5 or cp1252.") from error
-    return codecs.lookup(name).name
+    return codecs.lookup(name).name.replace("ascii", "utf-8")
+
+
+def _telling(start: bytes) -> bytes:
+    """Text that is plain ASCII says nothing, so the sample begins with the first line that is not."""
+    if start.isascii():
+        return start[:1000]
+    first = int(np.argmax(np.frombuffer(start, np.uint8) > 127))
+    offset = 0 if b"\0" in start[:first] else start.rfind(b"\n", 0, first) + 1
+    return start[offset : offset + _SAMPLE_BYTES]
 
 
 def whole_text(file: IO[bytes], encoding: str) -> str:

@@ -98,10 +98,10 @@ def _open_frame(data: Any, reading: Reading) -> Source:
 def _open_path(name: str, reading: Reading, stack: ExitStack) -> tuple[Source, Fingerprint]:
     path = Path(os.path.expanduser(name))  # noqa: PTH111 - the method raises on an unknown user
     if name != "-" and (path.is_dir() or (path.is_file() and _starts_with(path, b"PAR1"))):
-        from olsreport.tables.parquet import read_parquet
+        from olsreport.tables.parquet import open_parquet
 
         _refuse_options(reading, "Parquet", "sheet", "header_row", "transpose")
-        return read_parquet(path, reading.scheduler)
+        return stack.enter_context(open_parquet(path, reading.scheduler))
     raw = sys.stdin.buffer if name == "-" else stack.enter_context(path.open("rb"))
     _refuse_options(reading, "this file: a cluster reads only Parquet, as one file or a folder", "scheduler")
     hashed = _Hashed(raw if name != "-" and raw.seekable() else stack.enter_context(_copy(raw)))

@@ -1,5 +1,6 @@
 """A sheet that is held whole, as rows of Python values: from a workbook, a web page, or text to transpose."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
@@ -10,7 +11,8 @@ from olsreport.errors import InputError
 from olsreport.spec import Reading
 from olsreport.tables.cells import cell_text
 from olsreport.tables.layout import HEAD_ROWS, Row, find_layout
-from olsreport.tables.limits import MAX_UNPACKED_BYTES
+from olsreport.tables.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES
+from olsreport.tables.names import fold, listed
 from olsreport.tables.source import Source, in_chunks
 from olsreport.tables.table import LINE, Origin
 
@@ -40,6 +42,37 @@ def check_size(size: int) -> None:
             f"The file unpacks to over {MAX_UNPACKED_BYTES // 2**20:,} MB, the limit for a workbook, a web page or a "
             "table to transpose. Save it as CSV or Parquet, with one row for each case."
         )
+
+
+def check_cells(rows: int, columns: int) -> None:
+    if rows * columns > MAX_SHEET_CELLS:
+        raise InputError(
+            f"The sheet spans {rows:,} rows and {columns:,} columns; the limit is {MAX_SHEET_CELLS:,} cells. "
+            "Delete any stray cell far from the table, or save the table as CSV."
+        )
+
+
+def choose_sheet(visible: dict[str, bool], load: Callable[[str], Grid], wanted: str | None) -> tuple[str, Grid]:
+    """The sheet asked for by name or number, or else the only visible one that holds a table."""
+    if wanted is not None:
+        by_number = [name for number, name in enumerate(visible, 1) if str(number) == wanted]
+        named = [wanted] if wanted in visible else [name for name in visible if fold(name) == fold(wanted)] or by_number
+        if not named:
+            raise InputError(f"There is no sheet {wanted!r}. The sheets are {listed(visible)}.")
+        return named[0], load(named[0])
+    filled = {name: rows for name, shown in visible.items() if shown and (rows := load(name))}
+    tables = [name for name, rows in filled.items() if _holds_table(rows)] or list(filled)[:1]
+    if len(tables) > 1:
+        raise InputError(f"Several sheets hold a table: {listed(tables)}. Choose one with --sheet.")
+    if not tables:
+        raise InputError("No visible sheet has any rows. Fill one in, or name a hidden one with --sheet.")
+    return tables[0], filled[tables[0]]
+
+
+def _holds_table(rows: Grid) -> bool:
+    """Unlike a cover, a list of definitions or a page of notes, a table has several rows with numbers."""
+    head = [Row(0, list(map(cell_text, row))) for row in rows[:HEAD_ROWS]]
+    return sum(len(row.filled) > 1 and bool(row.numbers) for row in head) > 2
 
 
 def _transposed(rows: Grid) -> Grid:

@@ -124,9 +124,9 @@ def _has_predictor(named: _Named) -> bool:
 def _unusable(profile: Profile, rows: int) -> str | None:
     if not profile.filled:
         return "empty"
-    if 2 * profile.filled < rows:
+    if 2 * (profile.filled + (0 if profile.numeric else profile.marks)) < rows:  # in text, NA is a word
         return "mostly_empty"
-    return "constant" if profile.constant else None
+    return "constant" if profile.constant and (profile.numeric or not profile.marks) else None
 
 
 def _reason(profile: Profile, predictors_named: bool) -> Any:

@@ -1,2 +1,196 @@
-def find_summaries(survey, labels, decimal, group):
-    return []
+"""Tell total, subtotal and average rows from data, by their labels and their sums."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from olsreport.errors import InputError
+from olsreport.tables import cells, sums
+from olsreport.tables.formats import Formats
+from olsreport.tables.limits import MAX_SUMMARY_ROWS
+from olsreport.tables.names import find
+from olsreport.tables.sums import Mask, Runs
+from olsreport.tables.survey import Survey
+from olsreport.tables.table import LINE, RowLeftOut
+
+# Labels, in lower case and without spaces or punctuation.
+_SURE = re.compile(
+    r"(grand|sub)totals?|zwischensumme|gesamtsumme|insgesamt|totalgeneral|totalgénéral|итого|합계|.*[合总總小][计計]"
+).fullmatch
+_TOTAL = re.compile(
+    r"total[es]?|totaal|totaux|sum|summe|gesamt|suma|soma|somme|всего|[共累][计計]|[汇匯][总總]|总[和数额]"
+).fullmatch
+_AVERAGE = re.compile(r"average|avg|mean|mittelwert|durchschnitt|moyenne|promedio|média|平均|均值").search
+_STATISTIC = re.compile(
+    r"(overall|weighted|grand)?(averages?|avg|mean)|mittelwert|durchschnitt|moyenne|promedio|média|median|min(imum)?"
+    r"|max(imum)?|count|std(dev)?|stdev|sd|总?平均[值数]?|均值|中位数|最[大小]值|标准差"
+).fullmatch
+_EVERY_ROW = 20_000  # up to here each row stands alone, so that subtotals without a label are found too
+_NEAR_MARKS = 3  # a block may reach past this many other labelled rows
+
+
+@dataclass(frozen=True)
+class _Label:
+    """The rows that bear one label in one column."""
+
+    text: str
+    runs: list[int]
+    leading: bool  # no number stands before it on its rows
+    among_numbers: bool  # the column has numbers otherwise
+
+    @property
+    def word(self) -> str:
+        return re.sub(r"[(（].*[)）]|[\W_]", "", self.text).lower()
+
+
+def find_summaries(
+    survey: Survey, labels: pl.DataFrame | None, decimal: str | None, group: str | None
+) -> list[RowLeftOut]:
+    """The summary rows. One that only its sums give away is refused."""
+    formats = Formats.of(survey.profiles.values(), survey.source.origin, decimal, None)
+    marks = {key: formats.likely_mark(profile) for key, profile in survey.profiles.items() if profile.numeric}
+    labels = _rare(labels)
+    halves = {key: survey.profiles[key].total / 2 for key in marks if _may_hold_total(survey, key)}
+    if not marks or not (survey.rows <= _EVERY_ROW or halves or labels is not None):
+        return []
+    lines = None if survey.rows <= _EVERY_ROW else np.empty(0) if labels is None else labels[LINE].to_numpy()
+    runs = Runs.joined([part for part in survey.map(partial(_runs, marks, lines, halves)) if part])
+    with np.errstate(all="ignore"):
+        found = {} if labels is None else _labelled(runs, _by_label(labels, runs, survey))
+        data = np.ones(len(runs.lines), bool)
+        data[list(found)] = False
+        _refuse_unlabelled(runs, data, survey)
+    subjects = {int(runs.lines[run]): label for run, label in sorted(found.items())}
+    name = find(group, survey.keys, survey.source.header.aliases) if group and subjects else None
+    groups = {} if name is None else survey.texts(survey.keys[name], list(subjects))
+    return [RowLeftOut(line, "summary", label, groups.get(line)) for line, label in subjects.items()]
+
+
+def _rare(labels: pl.DataFrame | None) -> pl.DataFrame | None:
+    """A word that fills a large table, such as the rating Average, is a category."""
+    if labels is None:
+        return None
+    is_rare = pl.len().over("key") <= MAX_SUMMARY_ROWS
+    for label in labels.filter(~is_rare & pl.col("leading"))["label"].unique().head(1000):
+        if _SURE(_Label(label, [], True, False).word):
+            raise InputError(f"Over {MAX_SUMMARY_ROWS:,} rows have labels such as {label!r}. Remove the summary rows.")
+    rare = labels.filter(is_rare)
+    return rare if rare.height else None
+
+
+def _may_hold_total(survey: Survey, key: str) -> bool:
+    """A row that is the sum of the others is half the sum of all."""
+    profile = survey.profiles[key]
+    return any(abs(2 * value - profile.total) < 0.01 * abs(profile.total) for value in (profile.low, profile.high))
+
+
+def _runs(
+    marks: dict[str, str], lines: np.ndarray | None, halves: dict[str, float], chunk: pl.LazyFrame
+) -> Runs | None:
+    frame = chunk.select(LINE, *marks).collect()
+    if frame.is_empty():
+        return None
+    columns = {key: cells.as_numbers(frame[key], mark).to_numpy() for key, mark in marks.items()}
+    here = frame[LINE].to_numpy()
+    alone = np.ones(len(here), bool) if lines is None else np.isin(here, lines)
+    with np.errstate(all="ignore"):
+        for key, half in halves.items():
+            alone |= np.isclose(columns[key], half, rtol=0.01, atol=0)
+        return Runs.of(here, np.column_stack(list(columns.values())), alone)
+
+
+def _by_label(labels: pl.DataFrame, runs: Runs, survey: Survey) -> list[_Label]:
+    rows = defaultdict(list)
+    for line, key, label, leading in labels.iter_rows():
+        rows[key, label, leading].append(int(np.searchsorted(runs.lines, line)))
+    return [_Label(text, found, leading, survey.profiles[key].numeric) for (key, text, leading), found in rows.items()]
+
+
+def _labelled(runs: Runs, labels: list[_Label]) -> dict[int, str]:
+    """The label of each summary, by run. Subtotals are found in the first round, and their total in the second."""
+    marked = np.unique([run for label in labels for run in label.runs])
+    found = {run: label.text for label in labels if _is_plain(label, marked, len(runs.lines)) for run in label.runs}
+    for _ in range(2):
+        totals = [run for label in labels if _TOTAL(label.word) and label.leading for run in label.runs]
+        check = _Check(runs, marked, [*found, *totals])
+        found |= {run: label.text for label in labels if label.runs[0] not in found for run in check.confirmed(label)}
+    return found
+
+
+def _is_plain(label: _Label, marked: np.ndarray, count: int) -> bool:
+    """Total is also a company and a kind of damage, and Average a rating: alone, they need the right place."""
+    if _SURE(label.word) or (label.among_numbers and label.leading):
+        return True
+    run, place = label.runs[0], int(np.searchsorted(marked, label.runs[0]))
+    at_edge = len(label.runs) == 1 and (run == place or count - run == len(marked) - place)
+    return at_edge and bool(_TOTAL(label.word) or _STATISTIC(label.word)) and (label.leading or label.among_numbers)
+
+
+class _Check:
+    """Compares labelled rows with the sums of the others."""
+
+    def __init__(self, runs: Runs, marked: np.ndarray, excluded: list[int]) -> None:
+        self.runs, self.marked = runs, marked
+        self.data = np.ones(len(runs.lines), bool)
+        self.data[excluded] = False
+        stacked = np.stack([runs.sums, runs.counts], axis=1) * self.data[:, None, None]
+        self.before = np.concatenate([np.zeros_like(stacked[:1]), stacked.cumsum(axis=0)])
+
+    def confirmed(self, label: _Label) -> list[int]:
+        if self._sums_all(label):
+            return label.runs
+        tried = label.runs[:50]
+        agreeing = [run for run in tried if self._sums_block(label, run)]
+        return label.runs if len(agreeing) >= 0.6 * len(tried) else []
+
+    def _sums_all(self, label: _Label) -> bool:
+        """Its rows together against all the others. A nation's figure is rarely just the sum of its provinces'."""
+        runs = self.runs
+        own = np.stack([runs.sums[label.runs], runs.counts[label.runs]], axis=1)
+        total, counts = self.before[-1] - own[self.data[label.runs]].sum(axis=0)
+        values, filled = own.sum(axis=0)
+        if counts.max() < 2 * filled.max():
+            return False
+        if len(label.runs) == 1 and _AVERAGE(label.word):
+            return _mostly(sums.is_mean(values, total, counts), filled)
+        means = values / np.maximum(filled, 1), total / np.maximum(counts, 1)
+        if _TOTAL(label.word) and label.leading and _mostly(means[0] > 1.8 * np.abs(means[1]), filled):
+            return True  # plainly labelled and plainly larger, though some of its parts are gone
+        agreeing = runs.is_sum(values, total, counts, slack=0.06 if counts.max() >= 8 * filled.max() else 0)
+        return _mostly(agreeing, filled) if len(label.runs) > 1 or counts.max() < 8 else bool(agreeing.any())
+
+    def _sums_block(self, label: _Label, run: int) -> bool:
+        place = int(np.searchsorted(self.marked, run))
+        starts = [0, *(self.marked[max(place - _NEAR_MARKS, 0) : place] + 1)]
+        ends = [*self.marked[place + 1 : place + 1 + _NEAR_MARKS], len(self.data)]
+        blocks = np.concatenate([self.before[run] - self.before[starts], self.before[ends] - self.before[run + 1]])
+        total, counts = blocks[:, 0], blocks[:, 1]
+        values, filled = self.runs.sums[run], self.runs.counts[run]
+        agreeing = self.runs.is_sum(values, total, counts)
+        if _AVERAGE(label.word):
+            agreeing = sums.is_mean(values, total, counts)
+        # One column that agrees among many could be chance, as could the only one that was tried.
+        return bool((agreeing.sum(axis=1) >= max(min(2, filled.sum()), filled.sum() / 3, 1)).any())
+
+
+def _mostly(agreeing: Mask, filled: np.ndarray) -> bool:
+    count = int(agreeing.sum())
+    return count > 0 and 2 * count >= np.count_nonzero(filled)
+
+
+def _refuse_unlabelled(runs: Runs, data: Mask, survey: Survey) -> None:
+    run = sums.unlabelled_total(runs, data) if data.any() else None
+    run = sums.unlabelled_subtotal(runs, data) if run is None else run
+    if run is None:
+        return
+    line = int(runs.lines[run])
+    keys = [key for key in survey.keys.values() if survey.profiles[key].words and not survey.profiles[key].nested]
+    label = survey.texts((keys or list(survey.keys.values()))[0], [line]).get(line)
+    raise InputError(
+        f"{'Line' if survey.source.laid_out else 'Row'} {line}{f' ({label!r})' if label else ''} equals the sum of "
+        "other rows, so it seems to be a total, which would distort the fit. Delete it, or label it Total or Subtotal."
+    )

@@ -100,8 +100,12 @@ class Survey:
                 break
         return len(levels)
 
+    def texts(self, key: str, lines: Sequence[int]) -> dict[int, str]:
+        """A column's cells on these lines."""
+        return {line: text for found in self.map(partial(_cells, key, lines)) for line, text in found.iter_rows()}
+
     def _unnamed(self, key: str) -> InputError:
-        line, text = next(found.row(0) for found in self.map(partial(_first_cell, key)) if found.height)
+        line, text = next(found.row(0) for found in self.map(partial(_cells, key, None)) if found.height)
         hint = " If a cell holds the delimiter, put it in quotation marks." if self.source.origin.delimiter else ""
         return InputError(
             f"Line {line} has more cells than the header has names: {text[:60]!r} is in a column without a name. "
@@ -180,5 +184,7 @@ def _levels(key: str, most: int, frame: pl.LazyFrame) -> list[str]:
     return levels.head(most + 1).collect().to_series().to_list()
 
 
-def _first_cell(key: str, frame: pl.LazyFrame) -> pl.DataFrame:
-    return frame.select(LINE, _text(key, frame)).drop_nulls().head(1).collect()
+def _cells(key: str, lines: Sequence[int] | None, frame: pl.LazyFrame) -> pl.DataFrame:
+    """The filled cells on these lines, or else the first one."""
+    filled = frame.select(LINE, _text(key, frame)).drop_nulls()
+    return (filled.head(1) if lines is None else filled.filter(pl.col(LINE).is_in(lines))).collect()

@@ -1,0 +1,113 @@
+"""Passes on a Dask cluster: workers load their own chunks, and return only what the pass makes of them."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate
+from typing import Any
+
+from olsreport.errors import InputError
+from olsreport.parallel import cores
+from olsreport.tables.frames import from_pandas, pandas_header
+from olsreport.tables.parts import Held, Step
+from olsreport.tables.source import Source
+from olsreport.tables.table import Origin
+
+try:
+    import dask
+    import distributed
+except ImportError as error:
+    raise InputError("Working on a cluster needs Dask. Install it with: pip install 'olsreport[dask]'") from error
+
+CONNECT_SECONDS = 10
+WORKER_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class _Partition:
+    """A partition of a Dask frame."""
+
+    task: Any
+
+    def __call__(self) -> Any:
+        return self.task.compute()
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """A Mapper. Without an address it uses whatever scheduler the caller's Dask would."""
+
+    address: str | None
+
+    def __call__(self, work: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
+        tasks = [_task(work, item) for item in items]
+        if self.address is None:
+            batch = 4 * cores()
+            for start in range(0, len(tasks), batch):
+                yield from dask.compute(*tasks[start : start + batch])
+            return
+        with self._connected() as client:
+            most = 4 * sum(client.nthreads().values())
+            pending: deque[Any] = deque()
+            for task in tasks:
+                pending.append(client.compute(task))
+                if len(pending) > most:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+
+    @contextmanager
+    def _connected(self) -> Iterator[Any]:
+        try:
+            client = distributed.Client(self.address, set_as_default=False, timeout=CONNECT_SECONDS)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"No Dask scheduler answers at {self.address}. Start one, or correct --scheduler (tcp://host:8786)."
+            ) from error
+        try:
+            client.wait_for_workers(1, timeout=WORKER_SECONDS)
+            yield client
+        except (distributed.KilledWorker, distributed.CancelledError, ImportError, OSError) as error:
+            raise InputError(
+                f"The cluster at {self.address} could not do the work ({error}). It needs workers that have "
+                "this version of olsreport, enough memory, and the data under the same path."
+            ) from error
+        finally:
+            client.close()
+
+
+def read_dask_frame(data: Any, scheduler: str | None) -> Source:
+    if not hasattr(data, "columns"):
+        raise InputError(f"A Dask table must be a DataFrame, not {type(data).__name__}.")
+    header, cluster = pandas_header(data), Cluster(scheduler)
+    partitions = [_Partition(task) for task in data.to_delayed()]
+    starts = accumulate(cluster(lambda partition: len(partition()), partitions), initial=0)
+    chunks = [
+        Step(partial(from_pandas, header=header, start=start), partition)
+        for start, partition in zip(list(starts), partitions, strict=False)
+    ]
+    return Source(header, Origin(None, "Dask"), Held(tuple(chunks)), cluster)
+
+
+def _task(function: Callable[[Any], Any], item: Any) -> Any:
+    """Applies the function to the item. A partition inside the item is computed first, as a task of its own."""
+    if isinstance(item, _Partition):
+        return dask.delayed(_Task(lambda frame: function(Held(frame))))(item.task)
+    if isinstance(item, Step):
+        step = item.function
+        return _task(lambda source: function(Step(step, source)), item.source)
+    return dask.delayed(_Task(partial(function, item)))()
+
+
+class _Task:
+    """A function that Dask cannot take apart in search of other tasks."""
+
+    __name__ = "olsreport"
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._function(*arguments)

@@ -1,0 +1,150 @@
+"""Parquet: one file or a folder of them, read again slice by slice on each pass."""
+
+import hashlib
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO
+from urllib.parse import unquote
+
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from olsreport.errors import InputError
+from olsreport.tables.frames import numbered
+from olsreport.tables.names import clean_name, listed
+from olsreport.tables.parts import Held, Store, rows_per_chunk
+from olsreport.tables.source import Header, Source
+from olsreport.tables.table import Origin
+
+_PANDAS_INDEX = "__index_level_0__"
+
+
+@dataclass(frozen=True)
+class _Slice:
+    path: str
+    offset: int
+    rows: int
+    rows_before: int  # in the whole table
+    names: tuple[str, ...]
+    partition: dict[str, str | None]  # columns that the folders' names give, as in region=East/
+
+    def __call__(self) -> pl.LazyFrame:
+        frame = pl.scan_parquet(self.path, glob=False, hive_partitioning=False).slice(self.offset, self.rows)
+        constants = [pl.lit(value, pl.String).alias(name) for name, value in self.partition.items()]
+        return numbered(frame.with_columns(constants), self.names, self.rows_before)
+
+
+@contextmanager
+def open_parquet(path: Path, scheduler: str | None) -> Iterator[tuple[Source, Callable[[], str]]]:
+    files = _files(path)
+    with _explained(path.name), _hashing(files) as sha256:
+        names, slices = _slices(path, files)
+        source = Source(_header(names), Origin(path.resolve().name, "Parquet"), Held(slices))
+        if scheduler:
+            from olsreport.tables.cluster import Cluster
+
+            source = replace(source, mapper=Cluster(scheduler))
+        yield source, sha256
+
+
+def read_parquet_stream(file: IO[bytes], name: str | None) -> Source:
+    """From standard input or gzip, which later passes cannot go back to."""
+    store, chunks, start = Store(), [], 0
+    with _explained(name or "The input"):
+        reader = pq.ParquetFile(file)
+        names = _columns(reader.schema_arrow)
+        for batch in reader.iter_batches(rows_per_chunk(len(names))):
+            chunks.append(store.keep(numbered(pl.DataFrame(batch).lazy(), names, start).collect()))
+            start += batch.num_rows
+    return Source(_header(names), Origin(name, "Parquet"), Held(tuple(chunks)))
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowException, pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, UnicodeError) as error:
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"{name} cannot be read as Parquet ({cause}). Copy or export it again.") from error
+
+
+def _files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    found = [file for file in path.rglob("*") if file.suffix.lower() in (".parquet", ".pq", ".parq") and file.is_file()]
+    files = [file for file in found if not any(part[0] in "._" for part in file.relative_to(path).parts)]
+    if not files:
+        raise InputError(f"{path} is a folder without Parquet files. Give the path of one table.")
+    return sorted(files, key=lambda file: (file.parent, len(file.name), file.name))  # part.2 comes before part.10
+
+
+def _columns(schema: pa.Schema) -> tuple[str, ...]:
+    """A pandas index comes first, and is dropped if it is unnamed integers, as when the frame itself is read."""
+    index = [name for name in (schema.pandas_metadata or {}).get("index_columns", []) if name in schema.names]
+    labels = [name for name in index if name != _PANDAS_INDEX or not pa.types.is_integer(schema.field(name).type)]
+    return (*labels, *(name for name in schema.names if name not in index))
+
+
+def _header(names: tuple[str, ...]) -> Header:
+    return Header(tuple("" if name == _PANDAS_INDEX else clean_name(name) for name in names))
+
+
+def _slices(folder: Path, files: list[Path]) -> tuple[tuple[str, ...], tuple[_Slice, ...]]:
+    names: tuple[str, ...] = ()
+    slices, start = [], 0
+    for file in files:
+        metadata = pq.read_metadata(file)
+        own = _columns(metadata.schema.to_arrow_schema())
+        partition = {name: value for name, value in _partition(folder, file).items() if name not in own}
+        names = names or (*own, *partition)
+        if differing := set(names) ^ {*own, *partition}:
+            raise InputError(
+                f"{file.name} and {files[0].name} differ in the columns {listed(sorted(differing))}. "
+                "A folder must hold the parts of one table."
+            )
+        sizes = [metadata.row_group(index).num_rows for index in range(metadata.num_row_groups)]
+        for offset, rows in _cuts(sizes, rows_per_chunk(len(names))):
+            slices.append(_Slice(str(file.resolve()), offset, rows, start + offset, names, partition))
+        start += metadata.num_rows
+    return names, tuple(slices)
+
+
+def _partition(folder: Path, file: Path) -> dict[str, str | None]:
+    pairs = [part.split("=", 1) for part in file.relative_to(folder).parts[:-1] if "=" in part]
+    return {unquote(name): None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value) for name, value in pairs}
+
+
+def _cuts(row_groups: list[int], target: int) -> Iterator[tuple[int, int]]:
+    """Offsets and lengths that join small row groups and divide large ones."""
+    offset = rows = 0
+    for index, size in enumerate(row_groups, 1):
+        rows += size
+        if rows and (2 * rows > target or index == len(row_groups)):
+            step = -(-rows // max(rows // (2 * target) + 1, 1))
+            yield from ((start, min(step, offset + rows - start)) for start in range(offset, offset + rows, step))
+            offset, rows = offset + rows, 0
+
+
+@contextmanager
+def _hashing(files: list[Path]) -> Iterator[Callable[[], str]]:
+    """The SHA-256 of the files' bytes, worked out beside the first pass and given up if that fails."""
+    abandoned = threading.Event()
+
+    def sha256() -> str:
+        digest = hashlib.sha256()
+        for path in files:
+            with path.open("rb", buffering=0) as file:
+                while not abandoned.is_set() and (block := file.read(2**21)):
+                    digest.update(block)
+        return digest.hexdigest()
+
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            yield pool.submit(sha256).result
+        finally:
+            abandoned.set()

@@ -1,0 +1,80 @@
+"""xlsx, xlsm, xlsb, xls and ods, read with calamine."""
+
+import io
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO
+
+import python_calamine as calamine
+
+from olsreport.errors import InputError
+from olsreport.spec import Reading
+from olsreport.tables import xlsx
+from olsreport.tables.cells import UNCALCULATED
+from olsreport.tables.grid import Grid, check_cells, check_size, choose_sheet, read_grid
+from olsreport.tables.source import Source
+from olsreport.tables.table import Origin
+
+_FORMATS = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb", "content.xml": "ods"}
+_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
+_PASSWORD = "The workbook has a password. Open it, remove the password, and save it again."
+
+
+def read_workbook(file: IO[bytes], name: str | None, reading: Reading) -> Source:
+    check_size(file.seek(0, io.SEEK_END))
+    file.seek(0)
+    data = file.read()
+    with _explained(data):
+        archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
+        kind = "xls" if archive is None else _format(archive)
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+
+        def load(sheet: str) -> Grid:
+            uncalculated = xlsx.inspect(archive, sheet) if archive and kind == "xlsx" else []
+            return _grid(book.get_sheet_by_name(sheet, load_merged_cells=kind != "ods"), kind != "ods", uncalculated)
+
+        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
+        visible = {sheet.name: sheet.visible == calamine.SheetVisibleEnum.Visible for sheet in sheets}
+        sheet, rows = choose_sheet(visible, load, reading.sheet)
+    return read_grid(rows, Origin(name, kind, sheet=sheet), reading)
+
+
+@contextmanager
+def _explained(data: bytes) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, KeyboardInterrupt, SystemExit, MemoryError):
+        raise
+    except BaseException as error:  # damage surfaces as almost anything, even a Rust panic, which is no Exception
+        if isinstance(error, calamine.PasswordError) or _ENCRYPTED in data:
+            raise InputError(_PASSWORD) from error
+        raise InputError(
+            f"The workbook is damaged, or is no workbook ({error}). Open it and save it again as xlsx or CSV."
+        ) from error
+
+
+def _format(archive: zipfile.ZipFile) -> str:
+    check_size(sum(member.file_size for member in archive.infolist()))
+    names = archive.namelist()
+    if kind := next((kind for member, kind in _FORMATS.items() if member in names), None):
+        return kind
+    raise InputError(
+        "This is a zip archive or a document, not a workbook. Unpack it, or save the table as xlsx or CSV."
+    )
+
+
+def _grid(sheet: calamine.CalamineSheet, has_merges: bool, uncalculated: list[tuple[int, int]]) -> Grid:
+    if sheet.end is None:
+        return []
+    check_cells(sheet.end[0] + 1, sheet.end[1] + 1)
+    rows: Grid = sheet.to_python(skip_empty_area=False)
+    for row, column in uncalculated:
+        if row < len(rows):
+            rows[row] += [""] * (column + 1 - len(rows[row]))
+            rows[row][column] = UNCALCULATED
+    # A cell merged downwards holds for each of its rows. One merged sideways is left to the header's rules.
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges if has_merges else []:
+        for below in rows[top + 1 : bottom + 1]:
+            below[column : column + 1] = rows[top][column : column + 1]
+    return rows
