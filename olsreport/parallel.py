@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -56,3 +56,18 @@ def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Ite
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+class Later(Generic[Result]):
+    """A value that is worked out when it is first read, or pickled."""
+
+    def __init__(self, finish: Callable[[], Result]) -> None:
+        self._finish: Callable[[], Result] | None = finish
+
+    def get(self) -> Result:
+        if finish := self._finish:
+            self._value, self._finish = finish(), None
+        return self._value
+
+    def __getstate__(self) -> dict[str, object]:
+        return {"_value": self.get(), "_finish": None}

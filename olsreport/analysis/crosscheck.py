@@ -1,0 +1,177 @@
+"""Compare our fits with those of statsmodels, figure by figure."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from olsreport.analysis.census import Census
+from olsreport.analysis.design import Design
+from olsreport.analysis.reference import Reference, Request, fit_references
+from olsreport.analysis.regression import Regression
+from olsreport.errors import CrossCheckError
+from olsreport.stats.checks import CheckSums
+from olsreport.stats.extended import Array, gram
+from olsreport.stats.inference import Inference
+from olsreport.stats.residuals import Residuals
+from olsreport.stats.solver import Moments
+
+BASE_TOLERANCE = 1e-9
+ROUNDING = 100 * np.finfo(float).eps
+ROWS_COMPARED = 1000
+
+
+class Comparison(NamedTuple):
+    quantity: str
+    count: int
+    ours: float  # these four describe the figure that came nearest to its tolerance
+    theirs: float
+    difference: float
+    tolerance: float
+
+
+@dataclass(frozen=True)
+class CrossCheck:
+    comparisons: tuple[Comparison, ...]
+    models: int
+    rows: int
+    sampled: bool
+    misfit: float  # how far Xᵀe is from 0, on all rows
+    max_difference: float
+    statsmodels_version: str
+
+    @property
+    def compared(self) -> int:
+        return sum(comparison.count for comparison in self.comparisons)
+
+    def without_values(self) -> "CrossCheck":
+        """For an audience: the example figures may belong to any row."""
+        return replace(self, comparisons=tuple(c._replace(ours=np.nan, theirs=np.nan) for c in self.comparisons))
+
+
+class Figure(NamedTuple):
+    """One of our quantities. Differences are relative to its value, or to `floor` where it is near zero."""
+
+    quantity: str
+    values: Array
+    floor: Array | float
+    stretch: Array | float = 1.0  # how much more than a coefficient it suffers from rounding
+
+
+def start_crosscheck(
+    models: Sequence[Regression],
+    design: Design,
+    census: Census,
+    sums: CheckSums,
+    new_rows: pl.DataFrame | None,
+    confidence: float,
+    executor: Executor | None,
+) -> Callable[[], CrossCheck]:
+    """Returns the function that finishes the check, or raises CrossCheckError. The first model is the full one."""
+    raw = design.encoder.encode(census.sample)
+    matrix = design.basis.apply(raw.copy())
+    fits = [model.fit for model in models] if census.whole else _refit(models, matrix, design)
+    new = raw[:, :0]
+    if new_rows is not None:
+        new = design.encoder.encode(new_rows.head(ROWS_COMPARED).drop_nulls(design.sources))
+        new = new[:, np.isfinite(new).all(axis=0)]
+    joint = [np.intersect1d(p.columns, fits[0].solution.columns) for p in models[0].predictors]
+    rows = np.arange(0, raw.shape[1], -(-raw.shape[1] // ROWS_COMPARED))
+    columns = [fit.solution.columns for fit in fits]
+    request = Request(raw, design.basis.power, columns, [j for j in joint if len(j) > 1], rows, new, confidence)
+    references = executor.submit(fit_references, request).result if executor else partial(fit_references, request)
+
+    observed, predicted = matrix[:, rows], np.hstack([matrix[:, rows], design.basis.apply(new.copy())])
+    ours = [list(_figures(fit, observed, observed if at else predicted, request, not at)) for at, fit in enumerate(fits)]
+    misfit = Figure("misfit", np.array([sums.misfit()]), 1.0, _stretch(models[0].fit))
+    return lambda: _compare(ours, misfit, *references(), raw.shape[1], not census.whole)
+
+
+def _refit(models: Sequence[Regression], matrix: Array, design: Design) -> list[Inference]:
+    """Our core on the sample. A rare level may be absent from it, and its term is then left out of both fits."""
+    moments = Moments(gram(matrix), design.basis)
+    columns = models[0].fit.solution.columns
+    independent = moments.independent(columns[columns > 0])
+    slopes = [np.intersect1d(model.fit.solution.columns, independent) for model in models]
+    solutions = [moments.solve(present) for present in slopes if len(present)]
+    return [Inference(solution, Residuals.of(solution, matrix).sandwich()) for solution in solutions]
+
+
+def _stretch(fit: Inference) -> float:
+    """Residuals lose digits as the fit nears exactness."""
+    s = fit.solution
+    return float(np.sqrt(s.ss_total / s.ss_residual)) if s.ss_residual else 1.0
+
+
+def _figures(fit: Inference, observed: Array, predicted: Array, request: Request, first: bool) -> Iterator[Figure]:
+    s, rows = fit.solution, Residuals.of(fit.solution, observed)
+    spread = np.sqrt(s.ss_total / s.n)
+    reach = np.linalg.norm(s.loadings, axis=1) * spread
+    value, mean, single = fit.predict(predicted, request.confidence)
+    yield Figure("coefficients", s.estimate, reach)
+    yield Figure("total", np.array(s.ss_total), 0.0)
+    yield Figure("explained", np.array(s.ss_regression), s.ss_total / s.n)
+    yield Figure("r_squared", np.array([fit.r_squared, fit.adj_r_squared]), 0.01)
+    yield Figure("fitted", value, spread)
+    yield Figure("leverage", rows.leverage, 1 / s.n)
+    if s.exact:
+        yield Figure("residual", np.array(0.0), s.ss_total)
+        return
+    stretch = _stretch(fit)
+    half = fit.multiplier(request.confidence) * fit.std_error
+    yield Figure("residual", np.array(s.ss_residual), 0.0, stretch)
+    yield Figure("errors", fit.std_error, 0.0, stretch)
+    yield Figure("p_values", fit.p_value, 1.0, stretch)
+    yield Figure("coefficient_intervals", np.array([s.estimate - half, s.estimate + half]), reach + half)
+    yield Figure("f", np.array(fit.f_statistic), 1.0, stretch)
+    yield Figure("bands", np.array([value - mean, value + mean, value - single, value + single]), spread + single)
+    yield Figure("cook", rows.cook, 1 / s.n, stretch / rows.freedom)
+    if first and request.joint:
+        yield Figure("joint_p_values", np.array([fit.test(terms).classical_p for terms in request.joint]), 1.0, stretch)
+    if not fit.sandwich.saturated:  # otherwise statsmodels divides 0 by 0
+        stretch /= 1 - max(rows.leverage.max(), 0.5)
+        yield Figure("hc3_errors", fit.hc3_std_error, 1e-3 * fit.std_error, stretch)
+        yield Figure("hc3_p_values", fit.hc3_p_value, 1.0, stretch)
+        yield Figure("loo_r_squared", np.array(fit.loo_r_squared), 1.0, stretch)
+
+
+def _compare(
+    ours: list[list[Figure]], misfit: Figure, version: str, references: list[Reference], rows: int, sampled: bool
+) -> CrossCheck:
+    found: dict[str, list[Array]] = {}
+    for figures, reference in zip(ours, references, strict=True):
+        for figure in figures:
+            theirs = reference.figures.get(figure.quantity, np.array(np.nan))
+            found.setdefault(figure.quantity, []).append(_differences(figure, theirs, reference.condition, rows))
+    found["misfit"] = [_differences(misfit, np.zeros(1), references[0].condition, rows)]
+    tables = {quantity: np.hstack(parts) for quantity, parts in found.items()}
+    comparisons = tuple(
+        Comparison(quantity, table.shape[1], *table[:, np.argmax(table[2] / table[3])].tolist())
+        for quantity, table in tables.items()
+        if table.size
+    )
+    for c in comparisons:
+        if not c.difference <= c.tolerance:
+            raise CrossCheckError(
+                f"The cross-check disagrees on {c.quantity.replace('_', ' ')}: olsreport has {c.ours!r} and statsmodels "
+                f"{c.theirs!r} (relative difference {c.difference:.1e}, tolerance {c.tolerance:.1e}). "
+                "No report was made. Please report this, with the table if you can."
+            )
+    worst = max(table[2].max(initial=0.0) for table in tables.values())
+    return CrossCheck(comparisons, len(ours), rows, sampled, float(misfit.values[0]), float(worst), version)
+
+
+def _differences(figure: Figure, theirs: Array, condition: float, rows: int) -> Array:
+    """Ours, theirs, the relative difference and its tolerance. A NaN on one side is an infinite difference."""
+    ours, theirs, floor, stretch = map(np.ravel, np.broadcast_arrays(figure.values, theirs, figure.floor, figure.stretch))
+    a, b = ours, theirs
+    if figure.quantity.endswith("p_values"):  # on the log scale, so that tiny ones are compared too
+        a, b = np.log(a.clip(1e-200)), np.log(b.clip(1e-200))
+    with np.errstate(all="ignore"):
+        difference = np.nan_to_num(abs(a - b) / np.maximum(np.maximum(abs(a), abs(b)), floor), nan=np.inf)
+    tolerance = BASE_TOLERANCE + ROUNDING * np.sqrt(rows) * condition * stretch
+    return np.array([ours, theirs, difference, tolerance])[:, ~np.isnan(tolerance)]

@@ -1,0 +1,80 @@
+"""The parts of a report. All their text is plain: no format ever reads it as markup."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, ClassVar, Literal
+
+if TYPE_CHECKING:
+    from olsreport.reporting.figures.chart import Chart
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    kind: ClassVar[str] = "paragraph"
+    text: str
+    style: Literal["", "note", "formula"] = ""
+
+
+@dataclass(frozen=True)
+class Heading:
+    kind: ClassVar[str] = "heading"
+    text: str
+
+
+@dataclass(frozen=True)
+class Table:
+    kind: ClassVar[str] = "table"
+    head: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    caption: str = ""
+    text_columns: Sequence[int] = (0,)  # the others hold numbers, and are aligned on the right
+    marked: Sequence[int] = ()  # rows to stress
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Figure:
+    """Drawn when it is needed, at the width that the format has for it."""
+
+    kind: ClassVar[str] = "figure"
+    draw: Callable[["Chart"], None]
+    caption: str  # states the point
+    alt: str = ""  # what the picture shows, for those who cannot see it; the caption by default
+    height: float = 170  # points
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Side by side on paper, one above the other on a phone."""
+
+    kind: ClassVar[str] = "columns"
+    left: Sequence["Block"]
+    right: Sequence["Block"]
+
+
+Block = Paragraph | Heading | Table | Figure | Columns
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class FirstPage:
+    language: Literal["en", "zh"]
+    title: str
+    headline: str
+    findings: tuple[str, ...]
+    change: str | None
+    comment: str | None
+    limits: str
+
+
+@dataclass(frozen=True)
+class Document:
+    first_page: FirstPage
+    byline: str  # the audience, the period and the source
+    chart: Figure
+    sections: dict[str, Section] = field(default_factory=dict)

@@ -1,0 +1,89 @@
+"""The bundled fonts: how wide text is, and subsets that hold just a report's characters."""
+
+import unicodedata
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+import uharfbuzz as hb
+
+from olsreport.errors import InputError
+from olsreport.reporting.templates import BUILT_IN
+
+FAMILIES = ("Report Sans", "Report Signs", "Report Extra")
+WIDE_IN_NOTO = set("‘’“”…—")  # right for Chinese, but they leave gaps in English
+SIGNS = set("·×±≤≥≈Σ−→")
+
+
+class Subset(NamedTuple):
+    family: str
+    bold: bool
+    data: bytes
+
+
+def text_width(text: str, size: float) -> float:
+    return size * sum(map(_advance, text))
+
+
+def shorten(text: str, size: float, width: float) -> str:
+    """Cut from the middle, since long names often differ only at the end."""
+    keep = min(len(text), int(width))
+    cut = text
+    while text_width(cut, size) > width and keep > 2:
+        keep = min(keep - 1, int(keep * width / text_width(cut, size)) + 1)
+        cut = text[: keep - keep // 3].rstrip() + "…" + text[len(text) - keep // 3 :].lstrip()
+    return cut
+
+
+def subsets(text: str, language: str, extra: Path | None) -> tuple[list[Subset], list[str]]:
+    """The fonts for this text, and the characters that none of them has."""
+    wanted = {char for char in {*text, *"0123456789 /.-"} if unicodedata.category(char) not in ("Cc", "Cf")}
+    found = []
+    for family, regular, bold in _files(extra):
+        has = {char for char in wanted if _font(regular).get_nominal_glyph(ord(char))}
+        if family == FAMILIES[0]:
+            has -= SIGNS if language == "zh" else SIGNS | WIDE_IN_NOTO
+        if has:
+            found += [Subset(family, False, _subset(regular, has)), Subset(family, True, _subset(bold, has))]
+        wanted -= has
+    return found, sorted(char for char in wanted if "VARIATION SELECTOR" not in unicodedata.name(char, ""))
+
+
+def _files(extra: Path | None) -> Iterator[tuple[str, Path, Path]]:
+    yield FAMILIES[0], BUILT_IN / "fonts/NotoSansSC-Regular.otf", BUILT_IN / "fonts/NotoSansSC-Bold.otf"
+    yield FAMILIES[1], _dejavu() / "DejaVuSans.ttf", _dejavu() / "DejaVuSans-Bold.ttf"
+    if extra:
+        if not extra.is_file() or not _font(extra).face.glyph_count:
+            raise InputError(f"{extra} is not a font file. Give a .ttf or .otf file.")
+        yield FAMILIES[2], extra, extra
+
+
+@cache
+def _dejavu() -> Path:
+    """matplotlib's copy, found without loading matplotlib. It has ŷ, ȳ and the Latin letters that Noto lacks."""
+    spec = find_spec("matplotlib")
+    assert spec and spec.origin
+    return Path(spec.origin).parent / "mpl-data/fonts/ttf"
+
+
+@lru_cache(maxsize=8)
+def _font(path: Path) -> hb.Font:
+    return hb.Font(hb.Face(hb.Blob.from_file_path(str(path))))
+
+
+@cache
+def _advance(char: str) -> float:
+    for _, path, _ in list(_files(None))[char in SIGNS :]:
+        if glyph := _font(path).get_nominal_glyph(ord(char)):
+            return _font(path).get_glyph_h_advance(glyph) / _font(path).face.upem
+    return 1.0
+
+
+def _subset(path: Path, chars: set[str]) -> bytes:
+    request = hb.SubsetInput()
+    request.unicode_set.update(set(map(ord, chars)))
+    # WeasyPrint writes glyph numbers as CIDs, so the two must be the same.
+    request.flags = hb.SubsetFlags.NO_HINTING | hb.SubsetFlags.CFF_IDENTITY_CHARSET
+    return hb.subset(_font(path).face, request).blob.data

@@ -1,0 +1,61 @@
+"""Working columns that are kinder to float64 than the user's, and the way back to the user's coefficients.
+
+A design matrix here has one row for each term and one column for each observation. Row 0 is the constant, whether or
+not the model has an intercept, and the last row is the response.
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from math import comb
+from typing import Self
+
+import numpy as np
+
+from olsreport.stats.extended import Array, Extended, Indices
+
+FAR = 100  # a column this many standard deviations from zero is moved there; the subtraction is then exact
+
+
+@dataclass(frozen=True)
+class Basis:
+    """Working row j is (x - origin)**power, or x * (x - origin)**(power - 1) without an intercept."""
+
+    origin: Array
+    power: Indices  # the powers of one variable are neighbours, ascending from 1
+    intercept: bool
+
+    @classmethod
+    def choose(cls, raw: Array, power: Indices, intercept: bool) -> Self:
+        """Origins from some of the observations. The choice affects rounding only."""
+        origin = np.zeros(len(raw))
+        if raw.shape[1] > 1:
+            with np.errstate(all="ignore"):
+                mean, spread = raw.mean(axis=1), raw.std(axis=1)
+                grid = np.ldexp(0.125, np.frexp(spread)[1])  # an origin of few bits keeps whole powers exact
+                curved = (power > 1) | (np.roll(power, -1) > 1)
+                far = intercept & (abs(mean) > FAR * spread) & (spread > 0)
+                origin = np.where(curved | far, np.round(mean / grid) * grid, 0.0)
+        return cls(origin, power, intercept)
+
+    def apply(self, raw: Array) -> Array:
+        """Turn raw rows, where each power still holds its plain variable, into working rows, in place."""
+        with np.errstate(all="ignore"):
+            for j in np.flatnonzero((self.origin != 0) | (self.power > 1)):
+                centred = raw[j] - self.origin[j]
+                raw[j] = centred ** self.power[j] if self.intercept else raw[j] * centred ** (self.power[j] - 1)
+        return raw
+
+    @cached_property
+    def expansion(self) -> Extended:
+        """Column j holds working row j as a sum of the user's terms."""
+        result = Extended.of(np.eye(len(self.origin)))
+        for j in np.flatnonzero(self.origin):
+            power = int(self.power[j])
+            users_terms = [0, *range(j - power + 1, j + 1)][0 if self.intercept else 1 :]
+            degree = len(users_terms) - 1
+            for k, term in enumerate(users_terms):
+                exact = comb(degree, k) * Fraction(-self.origin[j]) ** (degree - k)
+                result.high[term, j] = float(exact)
+                result.low[term, j] = float(exact - Fraction(float(exact)))
+        return result

@@ -1,0 +1,75 @@
+"""The fit without one of its observations, by updating the fit with it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from olsreport.stats.extended import Array
+from olsreport.stats.inference import Inference, wald
+from olsreport.stats.residuals import SATURATED, Residuals
+
+
+@dataclass(frozen=True)
+class Deletion:
+    """One observation of a fit, to be left out."""
+
+    fit: Inference
+    point: Array  # its orthonormal coordinates
+    residual: float
+
+    @property
+    def freedom(self) -> float:
+        return float(1 - self.point @ self.point)
+
+    @property
+    def saturated(self) -> bool:
+        return self.freedom < SATURATED
+
+    @property
+    def variance(self) -> float:
+        s = self.fit.solution
+        if self.saturated:
+            return s.variance
+        rest = max(s.ss_residual - self.residual**2 / self.freedom, 1e-15 * s.ss_residual)
+        return rest / (s.df_residual - 1 or np.nan)
+
+    def meat(self, rows: Residuals, is_this: Array) -> Array:
+        """These rows' share of the HC3 covariance of the effects once this observation is gone."""
+        pull = self.point @ rows.coordinates / self.freedom
+        freedom = 1 - rows.leverage - pull**2 * self.freedom
+        residual = rows.residual + pull * self.residual
+        weight = np.where(freedom < SATURATED, np.sqrt(self.variance), residual / freedom.clip(SATURATED))
+        scores = (rows.coordinates + np.outer(self.point, pull)) * np.where(is_this, 0.0, weight)
+        return scores @ scores.T
+
+    def p_value(self, directions: Array, meat: Array) -> float:
+        """The test of these directions without the observation; 1 if their sign turns or nothing is left to test."""
+        s = self.fit.solution
+        before = directions.T @ s.effects
+        along = directions.T @ self.point
+        if self.saturated:
+            # The row takes its own direction with it. The others stay as they were.
+            if along @ along > SATURATED:
+                directions = directions @ np.linalg.svd(along[None])[2][1:].T
+            test = wald(directions.T @ s.effects, directions.T @ meat @ directions, s.variance, s.df_residual)
+        else:
+            after = before - along * self.residual / self.freedom
+            if before @ after <= 0:
+                return 1.0
+            root = np.linalg.inv(np.linalg.cholesky(np.eye(len(along)) + np.outer(along, along) / self.freedom))
+            covariance = root @ directions.T @ meat @ directions @ root.T
+            test = wald(root @ after, covariance, self.variance, s.df_residual - 1)
+        return 1.0 if np.isnan(test.p) else test.p
+
+
+def strength_left(fit: Inference, directions: Array, rows: Residuals) -> Array:
+    """Roughly, the HC3 statistic of these directions without each row, on the scale of |t|. Cheap, for screening."""
+    df = directions.shape[1]
+    covariance = directions.T @ fit.sandwich.meat @ directions + 1e-14 * fit.solution.variance * np.eye(df)
+    root = np.linalg.inv(np.linalg.cholesky(covariance))
+    along = directions.T @ rows.coordinates
+    after = root @ ((directions.T @ fit.solution.effects)[:, None] - along * np.nan_to_num(rows.deleted))
+    # The row can take at most one of several directions with it.
+    lost = (along**2).sum(axis=0)
+    lost /= lost + np.nan_to_num(rows.freedom, nan=SATURATED)
+    return np.linalg.norm(after, axis=0) * np.sqrt((1 - lost / df) / df)

@@ -1,0 +1,79 @@
+"""What a fit says of each observation: its residual, leverage and influence."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from olsreport.stats.extended import Array
+from olsreport.stats.solver import Solution
+
+SATURATED = 1e-9  # a leverage this near 1 is 1: the row alone determines a term, and its residual says nothing
+
+
+@dataclass(frozen=True)
+class Sandwich:
+    """The sums behind HC3 errors and leave-one-out R². Those of separate observations merge by addition."""
+
+    meat: Array  # the HC3 covariance of the effects
+    press: float
+    saturated: int
+
+    def __add__(self, other: Self) -> "Sandwich":
+        return Sandwich(self.meat + other.meat, self.press + other.press, self.saturated + other.saturated)
+
+
+@dataclass(frozen=True)
+class Residuals:
+    solution: Solution
+    coordinates: Array  # the observations in the fit's orthonormal rows
+    residual: Array
+    leverage: Array
+
+    @classmethod
+    def of(cls, solution: Solution, design: Array) -> Self:
+        terms = design[:-1] if len(solution.columns) == len(design) - 1 else design[solution.columns]
+        coordinates = solution.whitener.T @ terms
+        residual = np.zeros(design.shape[1]) if solution.exact else design[-1] - solution.beta @ terms
+        return cls(solution, coordinates, residual, np.einsum("ij,ij->j", coordinates, coordinates))
+
+    @cached_property
+    def freedom(self) -> Array:
+        """1 - leverage, or NaN where the leverage is 1."""
+        freedom = 1 - self.leverage
+        if freedom.min(initial=1.0) < SATURATED:
+            freedom[freedom < SATURATED] = np.nan
+        return freedom
+
+    @cached_property
+    def deleted(self) -> Array:
+        """Each observation minus what the others predict for it."""
+        return self.residual / self.freedom
+
+    @cached_property
+    def deleted_sd(self) -> Array:
+        """The residual standard deviation without each observation."""
+        with np.errstate(all="ignore"):
+            rest = (self.solution.ss_residual - self.residual * self.deleted).clip(1e-15 * self.solution.ss_residual)
+            return np.sqrt(rest / (self.solution.df_residual - 1 or np.nan))
+
+    def studentised(self, sd: Array | None = None) -> Array:
+        """Deleted residuals in standard errors, given the spread at each observation or else a common one."""
+        with np.errstate(all="ignore"):
+            return self.residual / (np.sqrt(self.freedom) * (self.deleted_sd if sd is None else sd))
+
+    @property
+    def cook(self) -> Array:
+        with np.errstate(all="ignore"):
+            return self.deleted**2 * self.leverage / (len(self.solution.columns) * self.solution.variance)
+
+    def sandwich(self) -> Sandwich:
+        """A row of leverage 1 has no residual to go by, so it counts with the common variance."""
+        weight, saturated = self.deleted, 0
+        press = float(weight @ weight)
+        if np.isnan(press):
+            saturated = int(np.isnan(weight).sum())
+            weight = np.nan_to_num(weight, nan=np.sqrt(self.solution.variance))
+        scores = self.coordinates * weight
+        return Sandwich(scores @ scores.T, press, saturated)

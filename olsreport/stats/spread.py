@@ -1,0 +1,68 @@
+"""How the residuals' spread varies with size, so that a large row is not called unusual for being large."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from olsreport.stats.extended import Array
+from olsreport.stats.residuals import Residuals
+
+ROWS_PER_BIN = 40
+
+
+@dataclass(frozen=True)
+class Spread:
+    """A standard deviation that is piecewise linear in one measure of size."""
+
+    direction: Array  # size = direction @ the orthonormal coordinates
+    sizes: Array
+    sds: Array
+    df: int  # the observations behind each point
+
+    @classmethod
+    def estimate(cls, rows: Residuals) -> Self:
+        gaps = np.nan_to_num(abs(rows.residual) / np.sqrt(rows.freedom))
+        direction = _measure_of_size(rows, gaps)
+        size = direction @ rows.coordinates
+        bins = np.clip(len(size) // ROWS_PER_BIN, 3, 20)
+        # Equal sizes share a bin, so that the order of the rows cannot matter.
+        edges = np.quantile(size, np.arange(1, bins) / bins, method="lower") + 1e-9 * np.ptp(size)
+        which = np.searchsorted(edges, size)
+        groups = [np.flatnonzero(which == value) for value in np.unique(which)]
+        if len(groups) == 1:  # most rows share the largest size
+            groups = [group for group in map(np.flatnonzero, (size < np.median(size), size >= np.median(size))) if len(group)]
+        sds = np.array([_robust_sd(gaps[group]) for group in groups]).clip(0.01 * np.sqrt(rows.solution.variance))
+        return cls(direction, np.array([size[group].mean() for group in groups]), sds, int(len(size) // bins))
+
+    @property
+    def ratio(self) -> float:
+        """The wider end over the narrower."""
+        return float(max(self.sds[-1] / self.sds[0], self.sds[0] / self.sds[-1]))
+
+    def at(self, coordinates: Array) -> Array:
+        """Past the largest bin the spread keeps growing, at the steeper of its overall and its latest rate."""
+        size = self.direction @ coordinates
+        rates = (self.sds[-1] - self.sds[:-1]) / (self.sizes[-1] - self.sizes[:-1])
+        growth = max(0.0, *rates[:1], *rates[-1:]) if len(rates) else 0.0
+        return np.interp(size, self.sizes, self.sds) + growth * (size - self.sizes[-1]).clip(0)
+
+
+def _measure_of_size(rows: Residuals, gaps: Array) -> Array:
+    """Of the fitted value, each term and their best mixture, the one that follows the gaps best, by BIC."""
+    s, n = rows.solution, len(gaps)
+    target = np.sqrt(gaps) - np.sqrt(gaps).mean()  # the root tames the largest gaps
+    centred = rows.coordinates - rows.coordinates.mean(axis=1, keepdims=True)
+    mixture = centred @ target
+    candidates = np.column_stack([s.effects, np.linalg.inv(s.whitener)[:, s.columns > 0], mixture])
+    lengths = np.sqrt(((centred @ centred.T @ candidates) * candidates).sum(axis=0).clip(1e-300) * (target @ target))
+    correlation = (mixture @ candidates / lengths.clip(1e-300)).clip(-0.999999, 0.999999)
+    cost = n * np.log1p(-(correlation**2))
+    cost[-1] += (s.df_model - 1) * np.log(n) + 1e-6
+    best = int(np.argmin(cost))
+    return candidates[:, best] * (np.sign(correlation[best]) or 1.0)
+
+
+def _robust_sd(gaps: Array) -> float:
+    """From the mean gap, with outliers capped so that they cannot hide themselves."""
+    return float(np.sqrt(np.pi / 2) * gaps.clip(max=6 * np.median(gaps) or np.inf).mean())
