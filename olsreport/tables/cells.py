@@ -135,7 +135,8 @@ def _dressed_readings(text: pl.Series) -> pl.DataFrame:
 
 
 def _value(digits: pl.Expr, decimal: str, thousands: str) -> pl.Expr:
-    groups = rf"[1-9][0-9]{{0,2}}(?:[{thousands}' ][0-9]{{3}})+|[1-9][0-9]?(?:[{thousands}][0-9]{{2}})+[{thousands}][0-9]{{3}}"
-    valid = digits.str.contains(rf"^(?:{groups}|[0-9]*)(?:[{decimal}][0-9]*)?(?:[eE][+-]?[0-9]+)?$")
+    western = rf"[1-9][0-9]{{0,2}}(?:[{thousands}' ][0-9]{{3}})+"
+    indian = rf"[1-9][0-9]?(?:[{thousands}][0-9]{{2}})+[{thousands}][0-9]{{3}}"
+    valid = digits.str.contains(rf"^(?:{western}|{indian}|[0-9]*)(?:[{decimal}][0-9]*)?(?:[eE][+-]?[0-9]+)?$")
     bare = digits.str.replace_many([thousands, "'", " ", decimal], ["", "", "", "."])
     return pl.when(valid).then(bare.cast(pl.Float64, strict=False))

@@ -81,7 +81,7 @@ class Cluster:
 def read_dask_frame(data: Any, scheduler: str | None) -> Source:
     if not hasattr(data, "columns"):
         raise InputError(f"A Dask table must be a DataFrame, not {type(data).__name__}.")
-    header, cluster = pandas_header(data), Cluster(scheduler)
+    header, cluster = pandas_header(data._meta), Cluster(scheduler)
     partitions = [_Partition(task) for task in data.to_delayed()]
     starts = accumulate(cluster(lambda partition: len(partition()), partitions), initial=0)
     chunks = [

@@ -24,7 +24,7 @@ def read_frame(data: Any) -> Source:
         return Source(header, Origin(None, "pandas"), in_chunks(from_pandas(data, header)))
     if isinstance(data, pl.DataFrame | pl.LazyFrame):
         frame, kind = data.lazy().collect(), "Polars"
-    elif library != "pandas" and hasattr(data, "__arrow_c_stream__") and not isinstance(data, pl.Series):
+    elif hasattr(data, "__arrow_c_stream__") and hasattr(data, "schema"):
         names = getattr(data, "column_names", [])
         Header(tuple(names))  # Polars would refuse a repeated name less clearly
         frame, kind = pl.DataFrame(data), "Arrow"
@@ -78,6 +78,6 @@ def _from_series(column: Any) -> pl.Series:
         return levels.gather(pl.Series(column.cat.codes.to_numpy()).replace(-1, None)).cast(pl.Categorical)
     column = column.infer_objects()
     if column.dtype.kind in "biufmM" or column.dtype.name in ("str", "string"):
-        return pl.from_pandas(column.rename(None))
+        return pl.Series(column.rename(None), nan_to_null=True)
     texts = [None if absent else cell_text(value) for value, absent in zip(column, column.isna(), strict=True)]
     return pl.Series(texts, dtype=pl.String)

@@ -44,10 +44,10 @@ def check_size(size: int) -> None:
         )
 
 
-def check_cells(rows: int, columns: int) -> None:
-    if rows * columns > MAX_SHEET_CELLS:
+def check_cells(cells: int) -> None:
+    if cells > MAX_SHEET_CELLS:
         raise InputError(
-            f"The sheet spans {rows:,} rows and {columns:,} columns; the limit is {MAX_SHEET_CELLS:,} cells. "
+            f"The sheet spans {cells:,} cells; the limit is {MAX_SHEET_CELLS:,}. "
             "Delete any stray cell far from the table, or save the table as CSV."
         )
 

@@ -19,7 +19,8 @@ _YEAR = re.compile(r"(19|20)\d\d").fullmatch
 _TYPO = re.compile(r"(?!(19|20)\d\d)[-<>~]?\d[\d.,]*\D{0,2}\d*").fullmatch
 _RULE = re.compile(r"[-=_:+]{3,}").fullmatch
 _UNIT = re.compile(
-    rf"[(（\[].*[)）\]]|(in |per )?({cells.CURRENCY}|{cells.MEASURE})([ /'].*| ?\d+[a-z]*|m|k|bn)?|(?i:units?|单位"
+    rf"[(（\[].*[)）\]]|\w{{1,6}}/\w{{1,6}}|(in |per |[kmM])?({cells.CURRENCY}|{cells.MEASURE})"
+    r"([ /'].*| ?\d+[a-z]*|m|k|bn)?|(?i:units?|单位"
     r"|count|number|no\.|pcs|persons?|people|percent|tonnes?|tons?|(thousand|million|billion)s?.*|[thsl])"
 ).fullmatch
 _UNIT_LINE = re.compile(r"(?:单位|單位|\bunits?)\s*[:：]\s*([^)）]+)|\(\s*in ([^)]+)\)", re.I).search
@@ -113,12 +114,14 @@ def _last_header_row(rows: list[Row], numeric: set[int], width: int) -> int:
     for index, row in enumerate(rows):
         previous = None if last is None else rows[last]
         if _names_columns(row, numeric, previous):
-            # A few lines such as "Year, 2002" come before a gap, or before a wider row of names.
-            fresh_start = row.line > rows[index - 1].line + 1 or all(len(row.filled) > len(r.filled) for r in data)
-            repeats = previous is not None and row.filled == previous.filled
-            if data and (repeats or not fresh_start):
+            if data and previous and not _were_settings(data, previous, rows[index - 1 :], width):
                 break
-            if data or previous is None or len(row.filled) > 1 or width == 1 or _is_unit_row(row):
+            if (
+                len(row.filled) > 1
+                or (previous and _is_unit_row(row))
+                or (width == 1 and not data)
+                or min(row.filled) in numeric - {0}
+            ):
                 last, data = index, []
         elif row.numbers and (2 * len(row.filled) > width or previous) and not _is_setting(row):
             data.append(row)
@@ -132,6 +135,15 @@ def _last_header_row(rows: list[Row], numeric: set[int], width: int) -> int:
     return last
 
 
+def _were_settings(data: list[Row], names: Row, rest: list[Row], width: int) -> bool:
+    """Whether what passed for data was a few lines such as "Year, 2002", ended by a gap or by a wider header."""
+    before, row, *below = rest
+    is_header = len(row.filled) >= width and row.filled != names.filled and any(other.numbers for other in below)
+    is_wider = all(len(other.filled) < len(row.filled) for other in data)
+    after_gap = row.line > before.line + 1 and all(len(other.numbers) == 1 for other in data)
+    return is_header and (is_wider or after_gap)
+
+
 def _is_setting(row: Row) -> bool:
     """A line about the table, such as "Year:, 2002" or "# rows, 25"."""
     first = next(iter(row.filled.values()))
@@ -140,6 +152,8 @@ def _is_setting(row: Row) -> bool:
 
 def _names_columns(row: Row, numeric: set[int], previous: Row | None) -> bool:
     """Whether a row has words, or years, where the data has numbers."""
+    if previous is not None and _is_unit_row(row):
+        return True
     words = [row.filled[place] for place in row.words & numeric]
     values = [row.filled[place] for place in sorted(row.numbers)]
     if previous is None or not _is_complete(previous, numeric):
@@ -149,8 +163,6 @@ def _names_columns(row: Row, numeric: set[int], previous: Row | None) -> bool:
         words = [word for word in words if not _TYPO(word)] if previous else words
         return run_of_years or (bool(words) and (len(years) == len(values) or len(words) > len(values)))
     # Below a row that would do as the header, a row of typos or remarks must not pass for more of it.
-    if _is_unit_row(row):
-        return True
     wider = len(row.filled) > len(previous.filled)
     distinct = len(set(words)) == len(numeric) > 1 or row.line > previous.line + 1
     named = len(words) > len(values) and not any(map(_TYPO, words))
@@ -164,7 +176,9 @@ def _is_complete(row: Row, numeric: set[int]) -> bool:
 
 def _is_unit_row(row: Row) -> bool:
     texts = [text for text in row.filled.values() if not re.match(cells.MISSING, text)]
-    return not row.numbers and 2 * sum(bool(_UNIT(text)) for text in texts) > len(texts)
+    units = [text for text in texts if _UNIT(text)]
+    is_case = len(texts) == 1 and texts[0] == row.filled.get(0)  # a group called M, with its values missing
+    return not row.numbers and 2 * len(units) >= max(len(texts), 1) and not is_case
 
 
 def _extends(above: Row, block: list[Row], numeric: set[int]) -> bool:
@@ -179,9 +193,10 @@ def _extends(above: Row, block: list[Row], numeric: set[int]) -> bool:
     names = list(filter(None, _combine_names(block, max(numeric | top.filled.keys()) + 1)))
     if len(set(names)) < len(names) or not any(_is_complete(row, numeric) for row in block):
         return len(above.filled) > 1 or min(above.filled) > min(top.filled)
-    covers = above.filled.keys() >= top.filled.keys() and len(above.filled) > 1
-    spans = len(above.filled) > 1 and any(split_unit(clean_name(text))[1] for text in above.filled.values())
-    return (covers or spans) and above.line + "".join(above.cells).count("\n") + 1 >= top.line
+    covers = above.filled.keys() >= top.filled.keys() or min(above.filled) < min(top.filled)
+    spans = any(split_unit(clean_name(text))[1] for text in above.filled.values())
+    adjoins = above.line + "".join(above.cells).count("\n") + 1 >= top.line
+    return len(above.filled) > 1 and adjoins and (covers or spans)
 
 
 def _combine(block: list[Row], width: int) -> Header:
@@ -198,12 +213,16 @@ def _combine_names(block: list[Row], width: int) -> list[str]:
     rows = [[clean_name(row.filled.get(place, "")) for place in range(width)] for row in block if row is not units]
     if len(rows) == 2 and _is_translation(*rows):
         del rows[1]
-    spread = [list(accumulate(row, lambda left, cell: cell or left)) for row in rows[:-1]]
+    spread = [accumulate(row, _spanned) for row in rows[:-1]]
     names = []
     for place, stack in enumerate(zip(*spread, rows[-1], strict=True)):
         used = any(row[place] for row in rows)
         names.append(_joined(stack, clean_name(units.filled.get(place, ""))) if used else "")
     return names
+
+
+def _spanned(left: str, cell: str) -> str:
+    return cell or left
 
 
 def _is_translation(upper: list[str], lower: list[str]) -> bool:

@@ -6,10 +6,13 @@ import polars as pl
 
 from olsreport.errors import InputError
 from olsreport.spec import Reading
+from olsreport.tables.conversion import Conversion
 from olsreport.tables.files import opened
 from olsreport.tables.formats import Formats
 from olsreport.tables.names import find, fold, match
-from olsreport.tables.reader import Conversion, likely_text, read_body
+from olsreport.tables.oddities import sort_prose
+from olsreport.tables.reader import check_rows, likely_text
+from olsreport.tables.survey import take_survey
 from olsreport.tables.table import ID, Table
 
 
@@ -25,7 +28,12 @@ def _read(source: Any, like: Table) -> pl.DataFrame:
     predictors = [like.columns[name] for name in like.roles.predictors]
     categories = [column.name for column in predictors if column.categorical]
     with opened(source, Reading()) as (raw, _):
-        survey = read_body(raw, Reading(), likely_text(raw, [like.roles.id, *categories])).survey
+        survey = take_survey(raw, likely_text(raw, [like.roles.id, *categories]))
+    # Every row is something to predict, even one called Average; only footnotes and repeats of the header are not.
+    prose, footnotes = sort_prose(survey.oddities, survey.profiles, raw.header.rows)
+    repeats = [row.line for row in prose if row.reason == "repeated_header"]
+    survey = survey.without(repeats + (footnotes if len(categories) < len(predictors) else []))
+    check_rows(survey)
     keys, aliases = survey.keys, raw.header.aliases
     formats = Formats.of(survey.profiles.values(), raw.origin, None, like.origin.decimal)
     numbers, texts = {}, {}

@@ -21,8 +21,10 @@ SUMMARY = (
 _NOTE = (
     r"(?i)^\s*(?:(?:foot)?notes?\b|(?:data )?sources?\b|remarks?\b|quelle\b|hinweis\b|fuente\b|fonte\b|n\.?b\.?[ :]"
     r"|(?:generated|exported|printed|prepared|downloaded|updated|created) (?:on|by|at|from)\b|page \d|copyright\b"
-    r"|[*†©]|# |备?注\s*\d*\s*[:：]|[说說]明|(?:数据|资料|資料)?[来來]源|[制填]表|单位\s*[:：])|^[^:：]{1,30}(?::$|: |：)"
+    r"|[*†©]|# |备?注\s*\d*\s*[:：]|[说說]明|(?:数据|资料|資料)?[来來]源|[制填]表)"
+    r"|^[^:：]{1,30}(?::$|: |：)"
 )
+_MISTYPED = re.compile(rf"(?!\d+[-/年])[-+]?\d\S{{0,15}}$|{cells.NEAR_NUMBER}").match
 _RULE = r"^[-=_:+]{3,}$"
 _LABELS = {LINE: pl.Int64, "key": pl.String, "label": pl.String, "leading": pl.Boolean}
 
@@ -54,7 +56,9 @@ class Oddities:
         return replace(self, blank=self.blank.clear())
 
 
-def find(frame: pl.DataFrame, columns: Mapping[str, Examined], header_rows: Sequence[Sequence[str]] | None) -> Oddities:
+def find_oddities(
+    frame: pl.DataFrame, columns: Mapping[str, Examined], header_rows: Sequence[Sequence[str]] | None
+) -> Oddities:
     """Look through one chunk. Only a table with `header_rows` was laid out for people, with blank rows and notes."""
     if frame.is_empty():
         return Oddities()
@@ -67,7 +71,8 @@ def find(frame: pl.DataFrame, columns: Mapping[str, Examined], header_rows: Sequ
         pl.sum_horizontal(pl.all().is_not_null()).alias("numbers")
     )
     starts = [
-        pl.col(key).str.contains(_NOTE) | pl.col(key).is_in([row[int(key)] for row in header_rows if row[int(key) :]])
+        (pl.col(key).str.contains(_NOTE) & (pl.col("numbers") == 1))
+        | pl.col(key).is_in([row[int(key)] for row in header_rows if row[int(key) :]])
         for key in worded[:1]
     ]
     odd = frame.hstack(counts).filter(pl.any_horizontal(pl.col("numbers") == 0, *starts))
@@ -127,6 +132,7 @@ def sort_prose(
     for row in prose:
         in_text_columns = all(is_text[key] for key in row.cells)
         is_note = bool(re.search(_NOTE, row.label))
+        has_typo = not is_note and any(_MISTYPED(text) for key, text in row.cells.items() if not is_text[key])
         if _repeats(row, header_rows):
             left_out.append(RowLeftOut(row.line, "repeated_header", row.label))
         elif row.numbers and (
@@ -135,9 +141,9 @@ def sort_prose(
             end = max(end, row.line)
         elif row.line == end + 1 and in_text_columns and not is_note and len(row.label.split()) <= 2:
             end = row.line  # a last case without values
-        elif row.line > end and not any(re.match(cells.NEAR_NUMBER, text) for text in row.cells.values()):
+        elif row.line > end and not has_typo:
             footnotes.append(row.line)
-        elif is_note or (len(row.cells) == 1 and not re.match(cells.NEAR_NUMBER, row.label)):
+        elif is_note or (len(row.cells) == 1 and not has_typo):
             left_out.append(RowLeftOut(row.line, "heading", row.label))
     return left_out, footnotes
 

@@ -17,7 +17,7 @@ Value = TypeVar("Value")
 
 CHUNK_ROWS = 250_000
 CHUNK_CELLS = 1_500_000
-MEMORY_BYTES = 48 * 2**20  # what a Store holds before it turns to the disk
+MEMORY_BYTES = 32 * 2**20  # what a Store holds before it turns to the disk
 
 
 def rows_per_chunk(columns: int) -> int:

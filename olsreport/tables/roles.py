@@ -60,7 +60,8 @@ def assign(survey: Survey, model: Model, group: str | None) -> Assignment:
     reasons |= {name: reason for name in free if (reason := _unusable(profiles[name], survey.rows))}
     free = [name for name in free if name not in reasons]
 
-    identifiers = _identifiers(survey, free, needed=(response is None) + (not _has_predictor(named)))
+    needed = (response is None) + (not (named.predictors or named.categorical or named.per))
+    identifiers = _identifiers(survey, free, needed, named.group)
     reasons |= dict.fromkeys(identifiers, "identifier")
     numeric = [name for name in free if name not in identifiers and profiles[name].numeric]
     if response is None:
@@ -96,9 +97,9 @@ def _resolve(survey: Survey, model: Model, group: str | None) -> _Named:
     predictors, drop, categorical = (
         tuple(dict.fromkeys(map(full, names))) for names in (model.predictors, model.drop, model.categorical)
     )
-    roles = {
+    roles: dict[str, set[str | None]] = {
         "the response": {response},
-        "a predictor": set(predictors) - {response if model.formula else None},
+        "a predictor": {name for name in predictors if name != response or not model.formula},
         "categorical": set(categorical),
         "the denominator": {per},
         "the group": {by},
@@ -117,10 +118,6 @@ def _is_y(name: str) -> bool:
     return split_unit(name)[0] in ("y", "Y")
 
 
-def _has_predictor(named: _Named) -> bool:
-    return bool(named.predictors or named.categorical or named.per)
-
-
 def _unusable(profile: Profile, rows: int) -> str | None:
     if not profile.filled:
         return "empty"
@@ -135,7 +132,7 @@ def _reason(profile: Profile, predictors_named: bool) -> Any:
     return "date" if profile.dated else "not_named" if predictors_named else "text"
 
 
-def _identifiers(survey: Survey, free: list[str], needed: int) -> list[str]:
+def _identifiers(survey: Survey, free: list[str], needed: int, group: str | None) -> list[str]:
     """Those marked by their name or place. A first column of serial numbers yields if the model `needed` it."""
     index, found = survey.source.header.index, []
     for name in free:
@@ -146,15 +143,15 @@ def _identifiers(survey: Survey, free: list[str], needed: int) -> list[str]:
         if not name or key == str(index) or serial or (ID_NAME(name) and not measured):
             found.append(name)
     numeric = [name for name in free if name not in found and survey.profiles[survey.keys[name]].numeric]
-    if len(numeric) > needed and _is_first(survey, numeric[0]) and _is_serial(survey, survey.keys[numeric[0]]):
+    if len(numeric) > needed and _is_first(survey, numeric[0], group) and _is_serial(survey, survey.keys[numeric[0]]):
         found.insert(0, numeric[0])
     return found
 
 
-def _is_first(survey: Survey, name: str) -> bool:
-    """Ignoring an index, and columns that are empty or the same on every row."""
+def _is_first(survey: Survey, name: str, group: str | None = None) -> bool:
+    """Ignoring an index, the group, and columns that are empty or the same on every row."""
     before = list(survey.keys)[: list(survey.keys).index(name)]
-    profiles = [survey.profiles[survey.keys[other]] for other in before if other]
+    profiles = [survey.profiles[survey.keys[other]] for other in before if other not in ("", group)]
     return all(not profile.filled or profile.constant for profile in profiles)
 
 
@@ -185,12 +182,12 @@ def _default_response(survey: Survey, numeric: list[str]) -> str:
     profile = survey.profiles[key]
     one_width = profile.whole and profile.low >= 0 and len(f"{profile.low:.0f}") == len(f"{profile.high:.0f}")
     speaks = split_unit(name)[1] or _MEASURE_NAME(name) or any(profile.signs) or profile.point or profile.either
-    if len(numeric) > 1 and _is_first(survey, name) and not speaks and not profile.words:
-        if (one_width and survey.is_distinct(key)) or _is_serial(survey, key):
-            raise InputError(
-                f"The first column, {name!r}, could be a code or the response. Name the response with -y, "
-                f"and pass --id {name!r} if that column only labels the rows."
-            )
+    is_code = one_width and _is_first(survey, name) and survey.is_distinct(key)
+    if len(numeric) > 1 and not speaks and (is_code or _is_serial(survey, key)):
+        raise InputError(
+            f"The column {name!r} could be a code or the response. Name the response with -y, "
+            f"and pass --id {name!r} if that column only labels the rows."
+        )
     return name
 
 

@@ -155,13 +155,17 @@ class _Check:
         values, filled = own.sum(axis=0)
         if counts.max() < 2 * filled.max():
             return False
-        if len(label.runs) == 1 and _AVERAGE(label.word):
-            return _mostly(sums.is_mean(values, total, counts), filled)
+        if len(label.runs) == 1 and 2 * sums.is_mean(values, total, counts).sum() > filled.sum():
+            return True
         means = values / np.maximum(filled, 1), total / np.maximum(counts, 1)
         if _TOTAL(label.word) and label.leading and _mostly(means[0] > 1.8 * np.abs(means[1]), filled):
             return True  # plainly labelled and plainly larger, though some of its parts are gone
-        agreeing = runs.is_sum(values, total, counts, slack=0.06 if counts.max() >= 8 * filled.max() else 0)
-        return _mostly(agreeing, filled) if len(label.runs) > 1 or counts.max() < 8 else bool(agreeing.any())
+        # Small counts, and values of both signs, come near a sum by chance.
+        telling = (runs.sums >= 0).all(axis=0) & (values >= 10 * runs.steps)
+        many = counts.max() >= 8 * filled.max()
+        exact = runs.is_sum(values, total, counts)
+        near = telling & runs.is_sum(values, total, counts, slack=0.06 if many else 0)
+        return _mostly(exact & (telling | (exact.sum() > 1)) | near, filled) or bool(many and (exact & telling).any())
 
     def _sums_block(self, label: _Label, run: int) -> bool:
         place = int(np.searchsorted(self.marked, run))
@@ -179,7 +183,7 @@ class _Check:
 
 def _mostly(agreeing: Mask, filled: np.ndarray) -> bool:
     count = int(agreeing.sum())
-    return count > 0 and 2 * count >= np.count_nonzero(filled)
+    return count > 0 and 2 * count >= int(np.count_nonzero(filled))
 
 
 def _refuse_unlabelled(runs: Runs, data: Mask, survey: Survey) -> None:

@@ -66,7 +66,7 @@ def unlabelled_total(runs: Runs, data: Mask) -> int | None:
     values, counts = runs.sums[data], runs.counts[data]
     others, other_counts = values.sum(axis=0) - values, counts.sum(axis=0) - counts
     # A column of a few small counts, such as a dummy with two ones, proves nothing.
-    telling = (other_counts >= 3) & (np.abs(values) >= 10 * runs.steps) & ((values != 0).sum(axis=0) >= 3)
+    telling = (other_counts >= 3) & (np.abs(values) >= 10 * runs.steps) & ((counts * (values != 0)).sum(axis=0) >= 3)
     exact = (is_exact(values, others) & telling).sum(axis=1)
     close = (runs.is_sum(values, others, other_counts) & telling).sum(axis=1)
     filled = counts.sum(axis=1)
@@ -82,16 +82,16 @@ def unlabelled_subtotal(runs: Runs, data: Mask) -> int | None:
         return None
     for order in (rows, rows[::-1]):
         for start in (0, 1):  # a grand total may come first
-            if len(found := _block_ends(runs.sums[order[start:]])) > 1:
+            if len(found := _block_ends(runs.sums[order[start:]], runs.steps)) > 1:
                 return int(order[start:][found].min())
     return None
 
 
-def _block_ends(values: Floats) -> list[int]:
+def _block_ends(values: Floats, steps: Floats) -> list[int]:
     ends, start = [], 0
     while start < len(values) - 1:
         block = values[start : start + _LONGEST_BLOCK]
-        agreeing = is_exact(block[2:], block.cumsum(axis=0)[1:-1]).sum(axis=1)
+        agreeing = (is_exact(block[2:], block.cumsum(axis=0)[1:-1]) & (np.abs(block[2:]) >= 10 * steps)).sum(axis=1)
         found = np.flatnonzero(agreeing >= max(2, values.shape[1] / 2))
         if not len(found):
             return []

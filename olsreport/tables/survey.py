@@ -9,9 +9,8 @@ from typing import Any
 import polars as pl
 
 from olsreport.errors import InputError
-from olsreport.tables import oddities
 from olsreport.tables.cells import as_text
-from olsreport.tables.oddities import Oddities
+from olsreport.tables.oddities import Oddities, find_oddities
 from olsreport.tables.parts import Step, Store
 from olsreport.tables.profile import Examined, Profile, examine
 from olsreport.tables.source import Chunk, Source
@@ -59,11 +58,21 @@ class Survey:
                 raise self._unnamed(key)
         return keys
 
+    @property
+    def oddities(self) -> list[Oddities]:
+        return [piece.oddities for piece in self.pieces]
+
+    def labels(self, except_lines: Sequence[int]) -> pl.DataFrame | None:
+        found = [odd.labels for odd in self.oddities if odd.labels is not None]
+        return pl.concat(found).filter(~pl.col(LINE).is_in(except_lines)) if found else None
+
     def map(self, work: Callable[[pl.LazyFrame], Any]) -> Iterator[Any]:
         return self.source.mapper(partial(_apply, work), [piece.chunk for piece in self.pieces])
 
     def without(self, lines: Collection[int]) -> "Survey":
         """The survey as if these lines had never been there. Only the chunks that hold them are read again."""
+        if not lines:
+            return self
         left = pl.Series(sorted(lines), dtype=pl.Int64)
         ends = left.search_sorted(pl.Series([piece.last_line for piece in self.pieces], dtype=pl.Int64), "right")
         spans = enumerate(zip([0, *ends], ends, strict=False))
@@ -143,7 +152,7 @@ class _Surveyor:
         frame = frame.collect() if isinstance(frame, pl.LazyFrame) else frame
         lines = frame[LINE]
         columns = {column.name: examine(column, lines) for column in frame if column.name != LINE}
-        odd = oddities.find(frame, columns, self.header_rows) if self.seek_oddities else Oddities()
+        odd = find_oddities(frame, columns, self.header_rows) if self.seek_oddities else Oddities()
         profiles = {key: column.profile for key, column in columns.items()}
         result = Surveyed(frame.height - len(odd.blank), lines[-1] if len(lines) else 0, profiles, odd)
         if self.store is None:

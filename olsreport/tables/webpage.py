@@ -35,7 +35,6 @@ class _Table:
         self._spans: dict[int, tuple[int, int, int]] = {}  # by column: the first row, the last row and the width
 
     def start_row(self) -> None:
-        check_cells(len(self.rows), self._width)
         self.rows.append([])
         self.column, self._next = None, 0
         for column, (first, last, _) in self._spans.items():
@@ -55,7 +54,7 @@ class _Table:
 
     def _put(self, column: int, text: str) -> None:
         self._width = max(self._width, column + 1)
-        check_cells(len(self.rows), self._width)
+        check_cells(len(self.rows) * self._width)
         self.rows[-1] += [""] * (column + 1 - len(self.rows[-1]))
         self.rows[-1][column] = text
 

@@ -1,6 +1,7 @@
 """xlsx, xlsm, xlsb, xls and ods, read with calamine."""
 
 import io
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,7 +19,6 @@ from olsreport.tables.table import Origin
 
 _FORMATS = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb", "content.xml": "ods"}
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
-_PASSWORD = "The workbook has a password. Open it, remove the password, and save it again."
 
 
 def read_workbook(file: IO[bytes], name: str | None, reading: Reading) -> Source:
@@ -31,7 +31,7 @@ def read_workbook(file: IO[bytes], name: str | None, reading: Reading) -> Source
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
 
         def load(sheet: str) -> Grid:
-            uncalculated = xlsx.inspect(archive, sheet) if archive and kind == "xlsx" else []
+            uncalculated = xlsx.uncalculated(archive, sheet) if archive and kind == "xlsx" else []
             return _grid(book.get_sheet_by_name(sheet, load_merged_cells=kind != "ods"), kind != "ods", uncalculated)
 
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
@@ -48,7 +48,9 @@ def _explained(data: bytes) -> Iterator[None]:
         raise
     except BaseException as error:  # damage surfaces as almost anything, even a Rust panic, which is no Exception
         if isinstance(error, calamine.PasswordError) or _ENCRYPTED in data:
-            raise InputError(_PASSWORD) from error
+            raise InputError("The workbook has a password. Open it, remove the password, and save it again.") from error
+        if too_many := re.search(r"Cell limit exceeded \((\d+)", str(error)):
+            check_cells(int(too_many[1]))
         raise InputError(
             f"The workbook is damaged, or is no workbook ({error}). Open it and save it again as xlsx or CSV."
         ) from error
@@ -67,7 +69,7 @@ def _format(archive: zipfile.ZipFile) -> str:
 def _grid(sheet: calamine.CalamineSheet, has_merges: bool, uncalculated: list[tuple[int, int]]) -> Grid:
     if sheet.end is None:
         return []
-    check_cells(sheet.end[0] + 1, sheet.end[1] + 1)
+    check_cells((sheet.end[0] + 1) * (sheet.end[1] + 1))
     rows: Grid = sheet.to_python(skip_empty_area=False)
     for row, column in uncalculated:
         if row < len(rows):

@@ -1,0 +1,114 @@
+"""Passes on a real Dask cluster of two worker processes, on loopback."""
+
+import os
+import socket
+import subprocess
+import sys
+
+import dask.dataframe as dd
+import distributed
+import numpy as np
+import polars as pl
+import pytest
+from tables.saving import HEADER, ROWS, rows_of
+
+import olsreport
+from olsreport.tables import cluster as cluster_module
+
+
+@pytest.fixture(scope="module")
+def address():
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    with distributed.LocalCluster(
+        n_workers=2, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}, **options
+    ) as cluster:
+        yield cluster.scheduler_address
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder, rng = tmp_path_factory.mktemp("parts"), np.random.default_rng(3)
+    for part in range(12):
+        a, b, noise = rng.normal(size=(3, 300))
+        data = pl.DataFrame({"y": 2 + a - b + noise, "a": a, "b": b, "kind": rng.choice(list("pqr"), 300)})
+        data.with_columns(pl.col("b").replace(b[7], None)).write_parquet(folder / f"part.{part}.parquet")
+    return folder
+
+
+def test_workers_load_the_parts(desk, address, folder):
+    table = desk.read(folder, scheduler=address, categorical=("kind",))
+    assert rows_of(table).equals(rows_of(desk.read(folder, categorical=("kind",))))
+    assert os.getpid() not in set(table.map(lambda chunk: os.getpid()))
+
+
+def test_no_client_is_left_behind(desk, address, folder):
+    results = desk.read(folder, scheduler=address).map(len)
+    next(results)
+    with pytest.raises(ValueError, match="No clients"):
+        distributed.default_client()
+    results.close()
+    assert all(client.status == "closed" for client in distributed.Client._instances)
+
+
+@pytest.mark.parametrize("remote", [False, True])
+def test_a_dask_frame(desk, address, folder, remote):
+    table = desk.read(dd.read_parquet(folder), scheduler=address if remote else None, categorical=("kind",))
+    assert rows_of(table).equals(rows_of(desk.read(folder, categorical=("kind",))))
+    assert (os.getpid() in set(table.map(lambda chunk: os.getpid()))) != remote
+
+
+def test_a_refusal_comes_back_from_a_worker(desk, address, tmp_path):
+    pl.DataFrame({"y": [1.5, 2, 4], "x": ["1", "2", "x" * 40_000]}).write_parquet(tmp_path / "long.parquet")
+    assert "32,767" in desk.refusal(tmp_path / "long.parquet", scheduler=address)
+
+
+def numbers_in(result, path=""):
+    if isinstance(result, dict | list):
+        items = result.items() if isinstance(result, dict) else enumerate(result)
+        return {key: value for name, item in items for key, value in numbers_in(item, f"{path}/{name}").items()}
+    return {path: result}
+
+
+@pytest.mark.parametrize("kill", [False, True])
+def test_the_result_is_the_local_one_even_if_a_worker_dies(address, folder, tmp_path, monkeypatch, kill):
+    marker, make_task = str(tmp_path / "killed"), cluster_module._task
+
+    def task_that_kills_once(work, item):
+        def deadly(part):
+            if getattr(getattr(part, "function", None), "rows_before", 0) > 1500 and not os.path.exists(marker):  # noqa: PTH110
+                os.mkdir(marker)  # noqa: PTH102
+                os._exit(1)
+            return work(part)
+
+        return make_task(deadly, item)
+
+    if kill:
+        monkeypatch.setattr(cluster_module, "_task", task_that_kills_once)
+    local, remote = (
+        olsreport.report(folder, categorical=["kind"], scheduler=scheduler).to_dict() for scheduler in (None, address)
+    )
+    assert (tmp_path / "killed").exists() == kill
+    for section in ("data", "model", "simple", "findings"):
+        assert numbers_in(remote[section]) == pytest.approx(numbers_in(local[section]), rel=1e-11)
+
+
+def test_only_parquet_goes_to_a_cluster(desk, address):
+    assert "only Parquet" in desk.refusal([HEADER, *ROWS], scheduler=address)
+
+
+def test_a_scheduler_that_does_not_answer(desk, folder, monkeypatch):
+    monkeypatch.setattr(cluster_module, "CONNECT_SECONDS", 0.3)
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        assert "No Dask scheduler answers" in desk.refusal(
+            folder, scheduler=f"tcp://127.0.0.1:{unused.getsockname()[1]}"
+        )
+
+
+def test_without_dask_the_extra_is_named(address, folder):
+    script = (
+        "import sys; sys.modules['dask'] = None; from olsreport.spec import Model, Reading;"
+        "from olsreport.tables import read; read(sys.argv[1], Reading(scheduler=sys.argv[2]), Model())"
+    )
+    run = subprocess.run([sys.executable, "-c", script, folder, address], capture_output=True, text=True, check=False)
+    assert "InputError: Working on a cluster needs Dask" in run.stderr
