@@ -1,5 +1,6 @@
 """Work on every core, in threads: NumPy and Polars release the interpreter lock."""
 
+import gc
 import os
 import threading
 from collections import deque
@@ -21,6 +22,11 @@ _blas_users = 0
 def cores() -> int:
     """The cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def spare_the_collector() -> None:
+    """For a process of our own. Importing and laying out make millions of objects, and little garbage."""
+    gc.set_threshold(1_000_000, 20, 100)
 
 
 @contextmanager

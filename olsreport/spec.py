@@ -1,14 +1,24 @@
 """What a user asks for. Flags, the job file and the API all build the same frozen Spec."""
 
 import re
+from collections.abc import Iterable
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, TypedDict
 
-from msgspec import Struct
+from msgspec import Struct, ValidationError, convert
+from msgspec.structs import fields
 
 from olsreport.errors import InputError
 
 MAX_DEGREE = 10
+LONGEST = {
+    "title": 150,
+    "organisation": 80,
+    "footer": 150,
+    "comment": 800,
+    "row_name": 60,
+}  # what the page has room for
 
 
 class Options(Struct, frozen=True, forbid_unknown_fields=True):
@@ -72,6 +82,9 @@ class Look(Options, frozen=True):
     def __post_init__(self) -> None:
         if not re.fullmatch(r"#[0-9a-fA-F]{6}", self.accent):
             raise InputError(f"The accent must be a colour such as #14507a, not {self.accent!r}.")
+        for name, longest in LONGEST.items():
+            if len(getattr(self, name) or "") > longest:
+                raise InputError(f"The {name.replace('_', ' ')} may have at most {longest} characters. Shorten it.")
 
 
 class Spec(Options, frozen=True):
@@ -80,3 +93,62 @@ class Spec(Options, frozen=True):
     reading: Reading = Reading()
     model: Model = Model()
     look: Look = Look()
+
+    @classmethod
+    def from_options(cls, **options: Any) -> "Spec":
+        """Sort flat options into their groups. None means the default, and one name may stand for a list of one."""
+        groups: dict[str, dict[str, Any]] = {group.name: {} for group in fields(cls)}
+        homes = {field.name: (group.name, field) for group in fields(cls) for field in fields(group.type)}
+        for name, value in options.items():
+            if name not in homes:
+                hint = "".join(f" Did you mean {near!r}?" for near in get_close_matches(name, homes, 1))
+                raise InputError(f"There is no option called {name!r}.{hint}")
+            group, field = homes[name]
+            if value is not None:
+                groups[group][name] = _as_names(value) if "tuple" in str(field.type) else value
+        try:
+            return convert(groups, cls, dec_hook=lambda _, value: Path(value))
+        except ValidationError as error:
+            cause = error.__cause__
+            raise cause if isinstance(cause, InputError) else InputError(f"Bad option: {error}.") from None
+
+
+def _as_names(value: Any) -> tuple[str, ...]:
+    return tuple(map(str, value)) if isinstance(value, Iterable) and not isinstance(value, str) else (str(value),)
+
+
+class Choices(TypedDict, total=False):
+    """The keywords of `olsreport.report`: the fields of Reading, Model and Look."""
+
+    sheet: str
+    header_row: int
+    encoding: str
+    delimiter: str
+    decimal: Literal[".", ","]
+    transpose: bool
+    scheduler: str
+    response: str
+    predictors: Iterable[str]
+    id: str
+    drop: Iterable[str]
+    categorical: Iterable[str]
+    formula: str
+    degree: int
+    intercept: bool
+    per: str
+    confidence: float
+    lang: Literal["en", "zh"]
+    title: str
+    organisation: str
+    logo: str | Path
+    accent: str
+    footer: str
+    paper: Literal["A4", "Letter"]
+    comment: str
+    row_name: str
+    names: dict[str, str]
+    units: dict[str, str]
+    sections: Iterable[str]
+    plugins: Iterable[str]
+    font: str | Path
+    template: str | Path

@@ -64,7 +64,9 @@ def analyse(
         kept = kept_rows(design, census, [full.scrutiny, main.scrutiny])
     judge = Judge(design, full.yardstick, main.yardstick if main else None, model.confidence)
 
-    predictions = None if new_rows is None else predict(new_rows, design, full.model.fit, census.ranges, model.confidence)
+    predictions = (
+        None if new_rows is None else predict(new_rows, design, full.model.fit, census.ranges, model.confidence)
+    )
     checked = [full.model, *(full.simple if len(verdicts) > 1 else ()), *([main.model] if main and chosen[1:] else ())]
     crosscheck = start_crosscheck(checked, design, census, full.scrutiny.sums, new_rows, model.confidence, executor)
     return Analysis(

@@ -26,7 +26,10 @@ def audience_analyses(analysis: Analysis) -> dict[str, Analysis]:
     design, table = analysis.design, analysis.view.table
     usual = np.median(design.matrix(analysis.view.rows.cells), axis=1)
     everyone = _support(table, design, usual)
-    views = {name: _restrict(analysis, name, own, everyone - _support(own, design, usual)) for name, own in split(table).items()}
+    views = {
+        name: _restrict(analysis, name, own, everyone - _support(own, design, usual))
+        for name, own in split(table).items()
+    }
     return {name: view for name, view in views.items() if view}
 
 
@@ -53,7 +56,10 @@ def _restrict(analysis: Analysis, name: str, own: Table, others_support: np.ndar
         rare = {level for level, count in (counts - census.level_counts[source]).items() if count < CROWD}
         levels[source] = Counter({level: count for level, count in counts.items() if level not in rare})
         if design.levels[source][0] in rare:  # every coefficient is measured from the baseline
-            withheld |= {0, *(int(c) for p in design.predictors if _meets(p.sources, source, design) for c in p.columns)}
+            withheld |= {
+                0,
+                *(int(c) for p in design.predictors if _meets(p.sources, source, design) for c in p.columns),
+            }
         withheld |= {at for at, term in enumerate(design.names) if any(f"{source}[{level}]" in term for level in rare)}
 
     def public(model: Regression) -> Regression:
@@ -64,7 +70,9 @@ def _restrict(analysis: Analysis, name: str, own: Table, others_support: np.ndar
         full=public(analysis.full),
         simple=tuple(map(public, analysis.simple)),
         main=analysis.main and public(analysis.main),
-        columns_left_out=tuple(replace(c, depends_on=()) for c in analysis.columns_left_out if not _is_level(c.name, design)),
+        columns_left_out=tuple(
+            replace(c, depends_on=()) for c in analysis.columns_left_out if not _is_level(c.name, design)
+        ),
         view=replace(view_of(own, census, kept, judge, ratios), level_counts=levels, audience=name),
         predictions=None,
         crosscheck=Later(lambda: analysis.crosscheck.get().without_values()),

@@ -37,7 +37,9 @@ class Census:
         return len(self.sample) == self.n
 
     def __add__(self, other: Self) -> "Census":
-        ranges = {name: (min(a, other.ranges[name][0]), max(b, other.ranges[name][1])) for name, (a, b) in self.ranges.items()}
+        ranges = {
+            name: (min(a, other.ranges[name][0]), max(b, other.ranges[name][1])) for name, (a, b) in self.ranges.items()
+        }
         return Census(
             self.gram + other.gram,
             self.sample.vstack(other.sample),

@@ -86,7 +86,9 @@ def start_crosscheck(
     references = executor.submit(fit_references, request).result if executor else partial(fit_references, request)
 
     observed, predicted = matrix[:, rows], np.hstack([matrix[:, rows], design.basis.apply(new.copy())])
-    ours = [list(_figures(fit, observed, observed if at else predicted, request, not at)) for at, fit in enumerate(fits)]
+    ours = [
+        list(_figures(fit, observed, observed if at else predicted, request, not at)) for at, fit in enumerate(fits)
+    ]
     misfit = Figure("misfit", np.array([sums.misfit()]), 1.0, _stretch(models[0].fit))
     return lambda: _compare(ours, misfit, *references(), raw.shape[1], not census.whole)
 
@@ -167,7 +169,9 @@ def _compare(
 
 def _differences(figure: Figure, theirs: Array, condition: float, rows: int) -> Array:
     """Ours, theirs, the relative difference and its tolerance. A NaN on one side is an infinite difference."""
-    ours, theirs, floor, stretch = map(np.ravel, np.broadcast_arrays(figure.values, theirs, figure.floor, figure.stretch))
+    ours, theirs, floor, stretch = map(
+        np.ravel, np.broadcast_arrays(figure.values, theirs, figure.floor, figure.stretch)
+    )
     a, b = ours, theirs
     if figure.quantity.endswith("p_values"):  # on the log scale, so that tiny ones are compared too
         a, b = np.log(a.clip(1e-200)), np.log(b.clip(1e-200))

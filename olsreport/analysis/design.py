@@ -7,14 +7,12 @@ from typing import Literal, Protocol
 import numpy as np
 import polars as pl
 
-from olsreport.errors import InputError
 from olsreport.spec import Model
-from olsreport.stats.basis import Basis
+from olsreport.stats.basis import INTERCEPT, Basis
 from olsreport.stats.extended import BLOCK, Array, Indices
+from olsreport.stats.limits import refuse_too_many_terms
 from olsreport.tables import Table
 
-INTERCEPT = "(Intercept)"
-MAX_TERMS = 2000
 CELLS_AT_ONCE = 1_000_000
 
 Kind = Literal["number", "log", "curve", "category", "interaction"]
@@ -106,13 +104,6 @@ def level_codes(values: pl.Series, levels: tuple[str, ...]) -> Indices:
     return values.cast(pl.Enum(levels)).to_physical().to_numpy().astype(np.intp)
 
 
-def refuse_too_many(terms: int) -> None:
-    if terms > MAX_TERMS:
-        raise InputError(
-            f"The model has {terms:,} terms, and the limit is {MAX_TERMS:,}. Use fewer predictors, levels or powers."
-        )
-
-
 class ColumnEncoder:
     """Each number with its powers, and each category as indicators of its levels after the first."""
 
@@ -136,7 +127,7 @@ class ColumnEncoder:
                 names += [name, *(f"{name}^{k}" for k in range(2, model.degree + 1))]
                 power += range(1, model.degree + 1)
             predictors.append(Predictor(name, kind, (name,), np.arange(start, len(names))))
-        refuse_too_many(len(names))
+        refuse_too_many_terms(len(names))
         self.names, self.power, self.predictors = tuple(names), np.array([*power, 1]), tuple(predictors)
 
     def encode(self, frame: pl.DataFrame) -> Array:

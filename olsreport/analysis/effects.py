@@ -146,9 +146,13 @@ def _interplay(predictor: Predictor, model: Regression, analysis: Analysis) -> I
     source, other, *more = sorted(predictor.sources, key=lambda name: name in categories)
     if more or source in categories:
         return None
-    settings: Sequence[Any] = _comparable_levels(other, analysis)[:50] if other in categories else _span(other, analysis)
+    settings: Sequence[Any] = (
+        _comparable_levels(other, analysis)[:50] if other in categories else _span(other, analysis)
+    )
     if len(set(settings)) < 2:
         return None
     slopes = {setting: _slope(source, model, analysis, {other: [setting] * 2}) for setting in settings}
-    first, *_, last = sorted(slopes, key=lambda setting: slopes[setting].change.value) if other in categories else slopes
+    first, *_, last = (
+        sorted(slopes, key=lambda setting: slopes[setting].change.value) if other in categories else slopes
+    )
     return Interplay(other, (first, last), (slopes[first], slopes[last]))

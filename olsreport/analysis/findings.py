@@ -49,7 +49,7 @@ def _visible_ids(verdict: Verdict, analysis: Analysis) -> list[str]:
 
 def _of_rows(analysis: Analysis) -> Iterator[Finding]:
     rows = analysis.view.rows
-    unusual = rows.take(rows.most_surprising(min(LEADERS, int(rows.unusual.sum()))))
+    unusual = rows.to_review()
     for i, subject in enumerate(unusual.ids):
         numbers = {name: float(getattr(unusual, name)[i]) for name in ("actual", "expected", "low", "high")}
         yield Finding("unusual_row", subject, {"line": unusual.cells[LINE][i], **numbers})
@@ -69,7 +69,9 @@ def _of_model(analysis: Analysis) -> Iterator[Finding]:
     predictors = analysis.design.predictors
     for v in analysis.verdicts:
         # The VIF of an interaction, or of its parts, only reflects where their zeros are.
-        plain = v.predictor.kind != "interaction" and len(tested_columns(v.predictor, predictors)) == len(v.predictor.columns)
+        plain = v.predictor.kind != "interaction" and len(tested_columns(v.predictor, predictors)) == len(
+            v.predictor.columns
+        )
         if v.vif > COLLINEAR_VIF and plain:
             yield Finding("collinearity", v.predictor.name, {"vif": v.vif})
     rows_per_term = analysis.n / len(analysis.full.fit.solution.columns)

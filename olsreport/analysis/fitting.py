@@ -5,6 +5,7 @@ import numpy as np
 from olsreport.analysis.census import Census
 from olsreport.analysis.design import Design
 from olsreport.errors import InputError
+from olsreport.stats.limits import refuse_out_of_range, refuse_too_few_rows
 from olsreport.stats.solver import Moments
 from olsreport.tables import ColumnLeftOut, Table
 
@@ -33,20 +34,3 @@ def independent_design(
             parts = tuple(names[part] for part in moments.makeup(column, solution))
             left_out.append(ColumnLeftOut(names[column], "dependent" if parts else "constant", parts))
     return design.keeping(independent), left_out
-
-
-def refuse_too_few_rows(rows: int, terms: int, left_out: int = 0) -> None:
-    if rows <= terms:
-        note = f" ({left_out:,} more had to be left out)" if left_out else ""
-        raise InputError(
-            f"Too few rows: {rows:,} usable{note} for {terms:,} terms, and a fit needs at least {terms + 1:,}. "
-            "Add rows, or choose fewer predictors with -x."
-        )
-
-
-def refuse_out_of_range(moments: Moments, names: tuple[str, ...]) -> None:
-    squares = np.diag(moments.gram.high)
-    limit = np.append(np.full(len(squares) - 1, 1e290), 1e140)  # the checks take the response to the fourth power
-    beyond = ~((squares == 0) | ((squares > 1 / limit) & (squares < limit)))
-    if beyond.any():
-        raise InputError(f"The values of {names[beyond.argmax()]!r} are too large or too small to square. Rescale them.")

@@ -13,11 +13,13 @@ import numpy as np
 import polars as pl
 from msgspec.structs import replace
 
-from olsreport.analysis.design import INTERCEPT, Kind, Levels, Predictor, Response, level_codes, refuse_too_many
+from olsreport.analysis.design import Kind, Levels, Predictor, Response, level_codes
 from olsreport.errors import InputError
 from olsreport.imports import quietly_import
 from olsreport.spec import Model
+from olsreport.stats.basis import INTERCEPT
 from olsreport.stats.extended import Array
+from olsreport.stats.limits import refuse_too_many_terms
 from olsreport.tables import Table, match
 
 if TYPE_CHECKING:
@@ -125,7 +127,7 @@ class FormulaEncoder:
         formulaic = quietly_import("formulaic")
         try:
             parsed = formulaic.Formula(text)
-            refuse_too_many(sum(map(self._width, parsed.rhs)))
+            refuse_too_many_terms(sum(map(self._width, parsed.rhs)))
             with np.errstate(all="ignore"):
                 matrices = parsed.get_model_matrix(
                     self._aliased(rows), context=NUMPY_FUNCTIONS, output="numpy", na_action="ignore"
@@ -167,7 +169,9 @@ class FormulaEncoder:
     def _group_terms(self) -> tuple[Predictor, ...]:
         """Terms in the same columns, such as x and I(x**2), make one predictor."""
         groups: dict[frozenset[str], list[str]] = {}
-        rows = {str(term): np.array(at, np.intp) + (not self.intercept) for term, at in self._right.term_indices.items()}
+        rows = {
+            str(term): np.array(at, np.intp) + (not self.intercept) for term, at in self._right.term_indices.items()
+        }
         for term in rows:
             if sources := self._sources_in(term):
                 groups.setdefault(frozenset(sources), []).append(term)

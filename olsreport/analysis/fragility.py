@@ -23,7 +23,9 @@ SUSPECTS = 10  # in a longer table, the rows tried for each predictor
 MARGIN = 1.3  # a row is a suspect if the rough statistic without it is within this factor of the threshold
 
 
-def with_fragility(verdicts: Sequence[Verdict], fit: Inference, table: Table, design: Design, kept: Piece) -> list[Verdict]:
+def with_fragility(
+    verdicts: Sequence[Verdict], fit: Inference, table: Table, design: Design, kept: Piece
+) -> list[Verdict]:
     """`kept` holds the rows that may matter: all of them, or a sample and the most influential."""
     tests = {
         v.predictor: fit.subspace(tested_columns(v.predictor, design.predictors))

@@ -12,7 +12,6 @@ import polars as pl
 
 from olsreport.analysis.census import scramble
 from olsreport.analysis.result import Analysis
-from olsreport.analysis.scrutiny import LEADERS
 from olsreport.errors import InputError
 from olsreport.stats.distributions import t_tails
 from olsreport.stats.inference import holm
@@ -74,12 +73,14 @@ class Changes:
     @property
     def eventful(self) -> bool:
         """A verdict that flips while its coefficient stays within noise does not count."""
-        return not self.same_model or bool(self.entered or self.left) or any(s.real for s in (*self.terms, self.r_squared))
+        return (
+            not self.same_model or bool(self.entered or self.left) or any(s.real for s in (*self.terms, self.r_squared))
+        )
 
 
 def take_snapshot(analysis: Analysis) -> Snapshot:
     full, rows, levels = analysis.full, analysis.view.rows, analysis.design.levels
-    unusual = rows.take(rows.most_surprising(min(LEADERS, int(rows.unusual.sum()))))
+    unusual = rows.to_review()
     groups = unusual.cells[GROUP] if GROUP in unusual.cells else [None] * len(unusual)
     terms = {}
     for p in full.predictors:
@@ -117,9 +118,15 @@ def compare_periods(analysis: Analysis, period: str, earlier: Sequence[tuple[str
     return Changes(
         periods=(*((name, s) for name, s in earlier if s.response == now.response or s is before), (period, now)),
         same_model=same_model,
-        terms=tuple(Shift(name, old.value, new.value, p) for (name, (old, new)), p in zip(pairs.items(), p_terms, strict=True)),
+        terms=tuple(
+            Shift(name, old.value, new.value, p) for (name, (old, new)), p in zip(pairs.items(), p_terms, strict=True)
+        ),
         r_squared=Shift("r_squared", before.r_squared, now.r_squared, p_fit),
-        verdicts={name: (old, now.verdicts[name]) for name, old in before.verdicts.items() if same_model and old != now.verdicts[name]},
+        verdicts={
+            name: (old, now.verdicts[name])
+            for name, old in before.verdicts.items()
+            if same_model and old != now.verdicts[name]
+        },
         entered=tuple(row for row in is_now if row not in was),
         left=tuple(row for row in was if row not in is_now),
     )
@@ -147,6 +154,8 @@ def _hash_rows(names: list[str], chunk: pl.DataFrame) -> int:
         if name in names and chunk[name].dtype == pl.Float64:
             keys = (chunk[name].fill_null(np.inf).fill_nan(np.inf).to_numpy() + 0.0).view(np.uint64)
         else:
-            keys = np.array([zlib.crc32(text.encode()) for text in chunk[name].cast(pl.String).fill_null("")], np.uint64)
+            keys = np.array(
+                [zlib.crc32(text.encode()) for text in chunk[name].cast(pl.String).fill_null("")], np.uint64
+            )
         hashes = scramble(hashes + keys + np.uint64(1))
     return int(hashes.sum())

@@ -53,7 +53,9 @@ def find_ratios(table: Table, design: Design) -> Ratios | None:
         return None
     ratios = sum_ratios(table, design, table.roles.per)
     if not ratios.totals[2]:
-        raise InputError(f"No row has {ratios.per!r} above zero, so it cannot be the denominator. Choose another --per.")
+        raise InputError(
+            f"No row has {ratios.per!r} above zero, so it cannot be the denominator. Choose another --per."
+        )
     return ratios
 
 

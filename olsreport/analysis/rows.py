@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from olsreport.analysis.design import Design
+from olsreport.analysis.scrutiny import LEADERS
 from olsreport.stats.distributions import t_quantile
 from olsreport.stats.extended import Array, Indices
 from olsreport.stats.residuals import Residuals
@@ -63,8 +64,12 @@ class Rows:
     def take(self, which: Indices) -> "Rows":
         return Rows(*(getattr(self, field.name)[which] for field in fields(self)))
 
-    def most_surprising(self, count: int) -> Indices:
-        return np.argsort(-self.surprise, kind="stable")[:count]
+    def standing_out(self, count: int) -> Indices:
+        """Unusual rows first, then influential ones, then the rest; each by how far it is from what was expected."""
+        return np.lexsort((-self.surprise, ~self.notable, ~self.unusual))[:count]
+
+    def to_review(self) -> "Rows":
+        return self.take(self.standing_out(min(LEADERS, int(self.unusual.sum()))))
 
 
 def row_ids(cells: pl.DataFrame) -> list[str]:

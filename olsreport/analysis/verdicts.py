@@ -53,7 +53,9 @@ def first_verdicts(full: Regression, simple: Sequence[Regression], moments: Mome
     verdicts = []
     for j, predictor in enumerate(full.predictors):
         passes_alone = holm_alone[j] < VERDICT_P and not exact
-        code: Code = "established" if holm_together[j] < VERDICT_P else "alone_only" if passes_alone else "not_established"
+        code: Code = (
+            "established" if holm_together[j] < VERDICT_P else "alone_only" if passes_alone else "not_established"
+        )
         verdicts.append(
             Verdict(
                 predictor,
@@ -94,7 +96,9 @@ def _clusters(predictors: Sequence[Predictor], correlation: Array) -> list[list[
         close = (abs(correlation[predictor.columns]) >= TWIN_CORRELATION).any(axis=0)
         joined = [cluster for cluster in clusters if any(close[member.columns].any() for member in cluster)]
         clusters = [cluster for cluster in clusters if cluster not in joined]
-        clusters.append(sorted([predictor, *(member for cluster in joined for member in cluster)], key=predictors.index))
+        clusters.append(
+            sorted([predictor, *(member for cluster in joined for member in cluster)], key=predictors.index)
+        )
     return clusters
 
 
@@ -108,4 +112,6 @@ def _reverser(predictor: Predictor, full: Regression, alone: Regression, moments
         return None
     products = (moments.centred if solution.intercept else moments.gram.high)[column]
     others = [other for other in full.predictors if other is not predictor]
-    return max(others, key=lambda other: slope * products[other.columns] @ solution.beta[solution.places(other.columns)])
+    return max(
+        others, key=lambda other: slope * products[other.columns] @ solution.beta[solution.places(other.columns)]
+    )

@@ -2,20 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import polars as pl
 
+from olsreport.analysis.design import Predictor
 from olsreport.analysis.findings import Finding, find
 from olsreport.analysis.history import Changes
+from olsreport.analysis.regression import Term
 from olsreport.analysis.result import Analysis
 from olsreport.analysis.rows import Rows
 from olsreport.reporting.catalogue import Phrase
 from olsreport.reporting.words import Words
 from olsreport.spec import Look
-
-if TYPE_CHECKING:
-    from olsreport.analysis.regression import Term
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,7 @@ class Context:
         return find(self.analysis)
 
     @property
-    def terms(self) -> tuple["Term", ...]:
+    def terms(self) -> tuple[Term, ...]:
         return self.analysis.full.terms
 
     @property
@@ -67,6 +65,14 @@ class Context:
     def rows(self) -> Rows:
         """Every row or, in a large table, a sample and those that stand out."""
         return self.analysis.view.rows
+
+    def baseline(self, predictor: Predictor) -> str | None:
+        """The level that a category's coefficients are measured from, where it has one that may be named."""
+        source = predictor.sources[0]
+        if predictor.kind != "category" or len(predictor.columns) == len(self.analysis.design.levels[source]):
+            return None
+        level = self.analysis.design.levels[source][0]
+        return level if level in self.analysis.view.level_counts[source] else None
 
     def found(self, code: str) -> list[Finding]:
         return [finding for finding in self.findings if finding.code == code]

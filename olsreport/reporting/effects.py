@@ -20,20 +20,40 @@ def tell(effect: Effect, context: Context, adjusted: bool) -> str:
             size, span = _sizes(effect.change, context)
             many = len(context.analysis.design.levels[effect.source]) > 2
             # The range of a gap that was picked for being the widest would be too narrow.
-            return say("effect.widest_gap" if many else "effect.gap", x=say.name(effect.source), size=size, range=span, **levels, **values)
+            return say(
+                "effect.widest_gap" if many else "effect.gap",
+                x=say.name(effect.source),
+                size=size,
+                range=span,
+                **levels,
+                **values,
+            )
         case Curve():
             x_step, y_step = np.ptp(effect.at), np.ptp(effect.expected)
             at = {f"x{i}": say.amount(numbers.rounded(x, x_step), effect.source) for i, x in enumerate(effect.at)}
-            to = {f"y{i}": say.amount(numbers.rounded(y, y_step), context.response) for i, y in enumerate(effect.expected)}
+            to = {
+                f"y{i}": say.amount(numbers.rounded(y, y_step), context.response) for i, y in enumerate(effect.expected)
+            }
             shape = "curve" if not effect.turns else "peak" if effect.expected[1] > effect.expected[0] else "dip"
             return say(f"effect.{shape}", x=say.name(effect.source), **at, **to, **values)
         case Interplay():
             cases = {}
             for i, (setting, slope) in enumerate(zip(effect.settings, effect.slopes, strict=True)):
-                cases[f"at{i}"] = clip(setting, LONGEST_ID) if isinstance(setting, str) else say.amount(numbers.short(setting, 3), effect.other)
+                cases[f"at{i}"] = (
+                    clip(setting, LONGEST_ID)
+                    if isinstance(setting, str)
+                    else say.amount(numbers.short(setting, 3), effect.other)
+                )
                 cases[f"change{i}"] = say(_direction(slope.change), size=_sizes(slope.change, context)[0])
             x = say.name(effect.slopes[0].source)
-            return say("effect.interplay", x=x, other=say.name(effect.other), step=_step(effect.slopes[0], context), **cases, **values)
+            return say(
+                "effect.interplay",
+                x=x,
+                other=say.name(effect.other),
+                step=_step(effect.slopes[0], context),
+                **cases,
+                **values,
+            )
 
 
 def _slope(slope: Slope, context: Context, values: dict[str, str]) -> str:

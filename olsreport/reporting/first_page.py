@@ -14,8 +14,8 @@ from olsreport.reporting import numbers
 from olsreport.reporting.context import Context
 from olsreport.reporting.document import Figure, FirstPage
 from olsreport.reporting.effects import tell
-from olsreport.reporting.figures.style import MAX_POINTS
 from olsreport.reporting.figures.fits import draw_fit, fit_kind
+from olsreport.reporting.figures.style import MAX_POINTS
 from olsreport.reporting.fonts import text_width
 from olsreport.reporting.headline import firm_predictors, headline, source_names
 from olsreport.reporting.sections.changes import change_line
@@ -54,7 +54,9 @@ def first_chart(context: Context, page: FirstPage) -> Figure:
     caption = say(f"chart.{kind}", y=context.y, x=x, level=context.level)
     caption = say.sentences(caption, None if analysis.main else say("chart.not_established"), density_note(context))
     body = [*page.findings, page.change or "", page.comment or "", page.limits, caption]
-    text = 29 * (text_width(page.headline, 21) // 430 + 1) + sum(17 * (text_width(line, 10.5) // 430) + 26 for line in body if line)
+    text = 29 * (text_width(page.headline, 21) // 430 + 1) + sum(
+        17 * (text_width(line, 10.5) // 430) + 26 for line in body if line
+    )
     room = (590 if context.look.paper == "A4" else 540) - text - 30 * bool(context.look.logo) - 20 * bool(page.comment)
     return Figure(partial(draw_fit, context, model, True), caption, height=float(np.clip(room, 140, 310)))
 
@@ -73,13 +75,23 @@ def _firm(context: Context) -> Iterator[Point]:
     # Where predictors interact, the interaction speaks for them.
     speakers = [p for p in firm if not any(set(p.sources) < set(other.sources) for other in firm)]
     adjusted = len({s for p in analysis.main.predictors for s in p.sources}) > 1
-    share = {"y": context.y, "x": source_names(context, analysis.main.predictors), "share": numbers.percent(analysis.main.fit.r_squared)}
-    explained = say("points.exact" if analysis.exact else "points.share_together" if adjusted else "points.share_alone", **share)
+    share = {
+        "y": context.y,
+        "x": source_names(context, analysis.main.predictors),
+        "share": numbers.percent(analysis.main.fit.r_squared),
+    }
+    explained = say(
+        "points.exact" if analysis.exact else "points.share_together" if adjusted else "points.share_alone", **share
+    )
     for at, predictor in enumerate(speakers[:3]):
         interacts = any(set(predictor.sources) < set(other.sources) for other in analysis.main.predictors)
         effect = None if interacts else effect_of(predictor, analysis.main, analysis)
         held = adjusted and len(predictor.sources) < len({s for p in analysis.main.predictors for s in p.sources})
-        text = tell(effect, context, held) if effect else say("points.linked", y=context.y, x=source_names(context, [predictor]))
+        text = (
+            tell(effect, context, held)
+            if effect
+            else say("points.linked", y=context.y, x=source_names(context, [predictor]))
+        )
         merged = len(speakers) == 1 and not analysis.exact
         yield Point((ESSENTIAL, IMPORTANT, USEFUL)[at], say.sentences(text, explained) if merged else text)
     if len(speakers) != 1 or analysis.exact:
@@ -105,13 +117,20 @@ def _rows(context: Context) -> Iterator[Point]:
     told = []
     for finding in unusual[: 1 if len(unusual) > 2 else 2]:
         actual, expected = finding.numbers["actual"], finding.numbers["expected"]
-        texts = [numbers.rounded(value, min(abs(actual - expected), max(abs(actual), abs(expected)))) for value in (actual, expected)]
+        texts = [
+            numbers.rounded(value, min(abs(actual - expected), max(abs(actual), abs(expected))))
+            for value in (actual, expected)
+        ]
         if not say.bracketed(context.response):
             texts = [say.amount(text, context.response) for text in texts]
-        told.append(say("points.unusual", which=say.row(finding.subject or ""), y=context.y, actual=texts[0], expected=texts[1]))
+        told.append(
+            say("points.unusual", which=say.row(finding.subject or ""), y=context.y, actual=texts[0], expected=texts[1])
+        )
     if len(unusual) > 2:
         more = say.listing([say.row(finding.subject or "") for finding in unusual[1:]])
-        told.append(say("points.unusual_many" if len(unusual) == LEADERS else "points.unusual_more", which=more, count=LEADERS))
+        told.append(
+            say("points.unusual_many" if len(unusual) == LEADERS else "points.unusual_more", which=more, count=LEADERS)
+        )
     if told:
         yield Point(ESSENTIAL, say.sentences(*told))
     elif not context.analysis.exact and context.analysis.full.fit.solution.df_residual > 1:
@@ -137,7 +156,10 @@ def _others(context: Context) -> Iterator[Point]:
         others = source_names(context, rest.predictors) if len(rest.predictors) < 3 else None
         key = "points.adds_nothing" if rest.p >= JOINT_P else "points.unsettled"
         known = source_names(context, analysis.main.predictors)
-        yield Point(IMPORTANT, say(key, known=known, others=others or say.plural("points.other_indicators", count=len(rest.predictors))))
+        yield Point(
+            IMPORTANT,
+            say(key, known=known, others=others or say.plural("points.other_indicators", count=len(rest.predictors))),
+        )
     elif not analysis.main:
         yield from _nothing_firm(context)
     # Twins trade signs by their nature, and have been spoken of already.
@@ -177,7 +199,10 @@ def _background(context: Context) -> Iterator[Point]:
     gaps = abs(rows.actual - rows.expected)[analysis.view.sampled]
     if analysis.main and np.isfinite(gaps).any():
         gap = float(np.nanmedian(gaps))
-        yield Point(FILLER, say("points.typical_gap", gap=say.amount(numbers.rounded(gap, gap), context.response, difference=True)))
+        yield Point(
+            FILLER,
+            say("points.typical_gap", gap=say.amount(numbers.rounded(gap, gap), context.response, difference=True)),
+        )
     if len(actual):
         low, middle, high = np.quantile(actual, (0.25, 0.5, 0.75))
         texts = [say.amount(numbers.rounded(value, high - low), context.response) for value in (low, middle, high)]
@@ -204,6 +229,8 @@ def ratio_text(context: Context, ratio: float) -> str:
     """A percentage where the two columns share a unit."""
     ratios, say = context.analysis.view.ratios, context.words
     assert ratios
-    if say.unit(ratios.response) == say.unit(ratios.per) and abs(ratios.overall) < (1.5 if say.unit(ratios.per) else 0.5):
+    if say.unit(ratios.response) == say.unit(ratios.per) and abs(ratios.overall) < (
+        1.5 if say.unit(ratios.per) else 0.5
+    ):
         return numbers.number(100 * ratio, 3) + "%"
     return numbers.number(ratio, 3)

@@ -69,5 +69,9 @@ def _firm_claim(context: Context, firm: list[Predictor]) -> str:
         if isinstance(effect, Slope):
             shape = "bent" if analysis.checks.curvature.failed else "up" if effect.change.value > 0 else "down"
     strength = "mostly" if explained >= MOSTLY else "partly" if explained >= SLIGHTLY else "slightly"
-    claim = context.words(f"headline.{shape}.{'mostly' if strength == 'mostly' else 'partly'}", y=context.y, x=source_names(context, leading))
+    claim = context.words(
+        f"headline.{shape}.{'mostly' if strength == 'mostly' else 'partly'}",
+        y=context.y,
+        x=source_names(context, leading),
+    )
     return context.words("headline.slightly", claim=claim) if strength == "slightly" else claim

@@ -11,7 +11,9 @@ def row_reason(context: Context, row: RowLeftOut) -> str:
 
 def column_reason(context: Context, column: ColumnLeftOut) -> str:
     say = context.words
-    parts = say.listing([say.label(name) for name in column.depends_on], 6) if column.depends_on else say("left_out.others")
+    parts = (
+        say.listing([say.label(name) for name in column.depends_on], 6) if column.depends_on else say("left_out.others")
+    )
     return say(f"left_out.column.{column.reason}", parts=parts)
 
 
@@ -36,6 +38,12 @@ def roles(context: Context) -> str:
     identifier = analysis.view.table.roles.id
     return say.sentences(
         say("roles.response", y=clip(analysis.design.response.name, LONGEST_NAME)),
-        say("roles.predictors", x=say.listing([clip(p.name, LONGEST_NAME) for p in analysis.design.predictors], 12), count=len(analysis.simple)),
-        say("roles.id", id=clip(identifier, LONGEST_NAME)) if identifier else say("roles.no_id" if identifier is None else "roles.unnamed_id"),
+        say(
+            "roles.predictors",
+            x=say.listing([clip(p.name, LONGEST_NAME) for p in analysis.design.predictors], 12),
+            count=len(analysis.simple),
+        ),
+        say("roles.id", id=clip(identifier, LONGEST_NAME))
+        if identifier
+        else say("roles.no_id" if identifier is None else "roles.unnamed_id"),
     )

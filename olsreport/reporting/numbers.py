@@ -28,7 +28,7 @@ def rounded(value: float, resolution: float, digits: int = 2) -> str:
     decimals = digits - 1 - _magnitude(resolution or value)
     if value and not SMALLEST_PLAIN <= max(abs(value), abs(resolution)) < LARGEST_PLAIN:
         return scientific(value, _magnitude(value) + decimals + 1)
-    return fixed(value, decimals) if value or SMALLEST_PLAIN <= abs(resolution) else "0"
+    return fixed(value, decimals) if value or abs(resolution) >= SMALLEST_PLAIN else "0"
 
 
 def number(value: float, digits: int = 4) -> str:

@@ -4,14 +4,16 @@ import re
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from olsreport.analysis.design import INTERCEPT
 from olsreport.analysis.result import Analysis
 from olsreport.reporting.catalogue import HAN, Phrase, fill, join, load_catalogue
 from olsreport.spec import Look
+from olsreport.stats.basis import INTERCEPT
 from olsreport.tables import match
 
 LONGEST_NAME, LONGEST_ID = 80, 40
-ID_WORDS = re.compile(r"(?i)((?:^|[\s_.-]+|(?<=[a-z])(?=(?-i:[A-Z])))(id|no|nr|num|number|code|name|key|#)\.?|编号|序号|编码|代码|名称|号)$")
+ID_WORDS = re.compile(
+    r"(?i)((?:^|[\s_.-]+|(?<=[a-z])(?=(?-i:[A-Z])))(id|no|nr|num|number|code|name|key|#)\.?|编号|序号|编码|代码|名称|号)$"
+)
 NOT_A_NOUN = {"", "rownames", "index", "row", "obs", "n", "x", "label", "serial", "record"}
 UNCHANGED_PLURALS = {"staff", "species", "series", "aircraft", "personnel"}
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from olsreport.stats.extended import Array, Extended, Indices
 
+INTERCEPT = "(Intercept)"
 FAR = 100  # a column this many standard deviations from zero is moved there; the subtraction is then exact
 
 

@@ -31,7 +31,9 @@ class Spread:
         which = np.searchsorted(edges, size)
         groups = [np.flatnonzero(which == value) for value in np.unique(which)]
         if len(groups) == 1:  # most rows share the largest size
-            groups = [group for group in map(np.flatnonzero, (size < np.median(size), size >= np.median(size))) if len(group)]
+            groups = [
+                group for group in map(np.flatnonzero, (size < np.median(size), size >= np.median(size))) if len(group)
+            ]
         sds = np.array([_robust_sd(gaps[group]) for group in groups]).clip(0.01 * np.sqrt(rows.solution.variance))
         return cls(direction, np.array([size[group].mean() for group in groups]), sds, int(len(size) // bins))
 

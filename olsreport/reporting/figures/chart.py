@@ -8,10 +8,10 @@ from typing import Literal
 
 import numpy as np
 from matplotlib.artist import Artist
+from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.text import Text
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox, BboxTransform, IdentityTransform, Transform
 from numpy.typing import ArrayLike
@@ -86,7 +86,9 @@ class Chart:
             size = size or float(np.clip(14 / max(len(at), 1) ** 0.35, 1.7, 4.2))
             self._stroke(np.hstack([at, at + np.array([0.01, 0])]).reshape(-1, 2), 2, colour, size, "point")
 
-    def line(self, x: ArrayLike, y: ArrayLike, colour: str | None = None, width: float = 1.4, dashed: bool = False) -> None:
+    def line(
+        self, x: ArrayLike, y: ArrayLike, colour: str | None = None, width: float = 1.4, dashed: bool = False
+    ) -> None:
         at = self._place(x, y)
         self._stroke(at, len(at), colour or self.accent, width, "dashes" if dashed else "line")
 
@@ -125,7 +127,7 @@ class Chart:
         start = max(0.0, min(x - align * length, self.width - length))
         weight = "bold" if bold else "normal"
         style = {"size": TEXT, "weight": weight, "family": "DejaVu Sans", "usetex": False, "parse_math": False}
-        self._add(Text(start, y, text, colour, **style))
+        self._add(Text(start, y, text, color=colour, **style))
 
     def measure(self, text: str) -> float:
         return text_width(text, TEXT)
@@ -142,7 +144,14 @@ class Chart:
         return renderer.svg()
 
     def _frame(
-        self, x: ArrayLike, y: tuple[float, float], left: float, top: float, label: str, names: Sequence[str] = (), grid: bool = False
+        self,
+        x: ArrayLike,
+        y: tuple[float, float],
+        left: float,
+        top: float,
+        label: str,
+        names: Sequence[str] = (),
+        grid: bool = False,
     ) -> None:
         right, floor = self.width - 3, 26.0
         limits, ticks = _scale(x, int(np.clip((right - left) / 45, 3, 7)))
@@ -177,12 +186,13 @@ class Chart:
             ends = np.column_stack([column, row + 0.5]) * cell + self._area.min
             self._stroke(ends, 2, self.tint(0.17 * shade + 0.03, GREY), cell + 0.15)
 
-    def _stroke(
-        self, points: ArrayLike, length: int, colour: str, width: float, sample: Sample = "line"
-    ) -> None:
+    def _stroke(self, points: ArrayLike, length: int, colour: str, width: float, sample: Sample = "line") -> None:
         """Lines of `length` points each, as one path: WeasyPrint pays by the element. A dot is a round, short line."""
         if len(vertices := np.asarray(points, dtype=float)):
-            style = {"capstyle": "round" if sample == "point" else "butt", "linestyle": "--" if sample == "dashes" else "-"}
+            style = {
+                "capstyle": "round" if sample == "point" else "butt",
+                "linestyle": "--" if sample == "dashes" else "-",
+            }
             self._add(PathPatch(_path(vertices, length), fill=False, edgecolor=colour, linewidth=width, **style))
 
     def _add(self, artist: Artist) -> None:

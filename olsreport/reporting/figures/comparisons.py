@@ -81,7 +81,9 @@ def draw_correlations(names: Sequence[str], correlation: np.ndarray, chart: "Cha
     """The lower triangle. Rows are named and numbered, and columns numbered."""
     count = len(names)
     cell = min(46.0, 0.62 * chart.width / (count - 1))
-    labels = [f"{row + 1}  {shorten(name, 7.5, chart.width - cell * (count - 1) - 22)}" for row, name in enumerate(names)]
+    labels = [
+        f"{row + 1}  {shorten(name, 7.5, chart.width - cell * (count - 1) - 22)}" for row, name in enumerate(names)
+    ]
     left = 8 + max(chart.measure(label) for label in labels)
     for row, label in enumerate(labels):
         y = chart.height - 16 * (row + 1)
@@ -95,7 +97,9 @@ def draw_correlations(names: Sequence[str], correlation: np.ndarray, chart: "Cha
         chart.text(left + cell * (column + 0.5), chart.height - 16 * count - 10, str(column + 1), 0.5)
 
 
-def draw_trend(periods: Sequence[str], values: np.ndarray, half: np.ndarray, label: str, x_label: str, chart: "Chart") -> None:
+def draw_trend(
+    periods: Sequence[str], values: np.ndarray, half: np.ndarray, label: str, x_label: str, chart: "Chart"
+) -> None:
     at = np.arange(len(periods))
     chart.axes(at, np.hstack([values, values - half, values + half, 0]), x_label, label, periods)
     chart.segments(at, values - half, at, values + half, chart.tint(0.25), 5)

@@ -6,8 +6,8 @@ import numpy as np
 
 from olsreport.analysis.rows import INFLUENTIAL_COOK
 from olsreport.reporting.context import Context
-from olsreport.reporting.figures.style import GREY
 from olsreport.reporting.figures.fits import scatter_rows
+from olsreport.reporting.figures.style import GREY
 from olsreport.stats.distributions import normal_quantile
 from olsreport.stats.extended import Array
 
@@ -17,7 +17,12 @@ if TYPE_CHECKING:
 
 def draw_residuals(context: Context, chart: "Chart") -> None:
     rows = context.rows
-    chart.axes(rows.fitted, np.append(rows.residual, 0), _in_units(context, "figure.fitted"), _in_units(context, "table.residual"))
+    chart.axes(
+        rows.fitted,
+        np.append(rows.residual, 0),
+        _in_units(context, "table.fitted"),
+        _in_units(context, "table.residual"),
+    )
     chart.line([rows.fitted.min(), rows.fitted.max()], [0, 0], GREY, 0.7, dashed=True)
     scatter_rows(context, rows.fitted, rows.residual, chart)
     _running_mean(context, rows.fitted, rows.residual, chart)
@@ -26,7 +31,7 @@ def draw_residuals(context: Context, chart: "Chart") -> None:
 def draw_spread(context: Context, chart: "Chart") -> None:
     rows = context.rows
     gaps = abs(rows.residual)
-    chart.axes(rows.fitted, np.append(gaps, 0), _in_units(context, "figure.fitted"), _in_units(context, "figure.gap"))
+    chart.axes(rows.fitted, np.append(gaps, 0), _in_units(context, "table.fitted"), _in_units(context, "figure.gap"))
     scatter_rows(context, rows.fitted, gaps, chart)
     _running_mean(context, rows.fitted, gaps, chart)
 
@@ -48,7 +53,12 @@ def draw_influence(context: Context, chart: "Chart") -> None:
     say, rows = context.words, context.rows
     cook = np.nan_to_num(rows.cook)
     near = cook.max() > INFLUENTIAL_COOK / 4
-    chart.axes(np.append(rows.leverage, 0), np.append(cook, [0, near * INFLUENTIAL_COOK]), say("table.leverage"), say("table.cook"))
+    chart.axes(
+        np.append(rows.leverage, 0),
+        np.append(cook, [0, near * INFLUENTIAL_COOK]),
+        say("table.leverage"),
+        say("table.cook"),
+    )
     if near:
         chart.line([0, rows.leverage.max()], [INFLUENTIAL_COOK] * 2, width=1, dashed=True)
     scatter_rows(context, rows.leverage, cook, chart, rows.influential)

@@ -55,7 +55,9 @@ def _against_number(context: Context, model: Regression, source: str, plain: boo
     entries = [("line", chart.accent, say("figure.trend" if plain else "figure.fit"))]
     if not analysis.exact:
         entries += [] if plain else [("area", chart.tint(0.3), say("figure.confidence", level=context.level))]
-        entries += [("area", chart.tint(0.11), say("figure.usual" if plain else "figure.prediction", level=context.level))]
+        entries += [
+            ("area", chart.tint(0.11), say("figure.usual" if plain else "figure.prediction", level=context.level))
+        ]
     chart.legend(*entries)  # type: ignore[arg-type]
     # A band may run far beyond the data, and is then cut off.
     reach = np.clip(outer, y.min() - np.ptp(y) / 4, y.max() + np.ptp(y) / 4) if len(y) > 2 else np.array(outer)
@@ -82,7 +84,9 @@ def _against_fitted(context: Context, model: Regression, chart: "Chart") -> None
 def shown_levels(context: Context, source: str) -> list[str]:
     """The commonest of those that may be named."""
     counts = context.analysis.view.level_counts[source]
-    return sorted((level for level in context.analysis.design.levels[source] if level in counts), key=lambda level: -counts[level])[:MAX_LEVELS]
+    return sorted(
+        (level for level in context.analysis.design.levels[source] if level in counts), key=lambda level: -counts[level]
+    )[:MAX_LEVELS]
 
 
 def _by_level(context: Context, model: Regression, source: str, chart: "Chart") -> None:
@@ -117,10 +121,14 @@ def draw_split(context: Context, model: Regression, row: int, chart: "Chart") ->
         grid = np.linspace(x.min(), x.max(), 31)
         line = model.fit.predict(points(analysis, {source: grid}), 0.5).value
     else:
-        x, x_label = fitted, say("figure.fitted")
+        x, x_label = fitted, say("table.fitted")
         grid = line = np.array([x.min(), x.max()])
     base = baseline(context)
-    chart.legend(("area", chart.accent, say("figure.explained")), ("area", INK, say("figure.residual_part")), ("dashes", GREY, say("figure.baseline")))
+    chart.legend(
+        ("area", chart.accent, say("figure.explained")),
+        ("area", INK, say("figure.residual_part")),
+        ("dashes", GREY, say("figure.baseline")),
+    )
     chart.axes(x, np.hstack([y, line, base]), x_label, response)
     chart.points(x[analysis.view.sampled], y[analysis.view.sampled], PALE)
     chart.line([x.min(), x.max()], [base, base], GREY, 0.8, dashed=True)

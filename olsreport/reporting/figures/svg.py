@@ -45,7 +45,15 @@ class SvgRenderer(RendererBase):
         self._elements.append(f'<path d="{steps}" {style}/>')
 
     def draw_text(
-        self, gc: GraphicsContextBase, x: float, y: float, s: str, prop: Any, angle: float, ismath: Any = False, mtext: Any = None
+        self,
+        gc: GraphicsContextBase,
+        x: float,
+        y: float,
+        s: str,
+        prop: Any,
+        angle: float,
+        ismath: Any = False,
+        mtext: Any = None,
     ) -> None:
         weight = ' font-weight="bold"' * (prop.get_weight() == "bold")
         self._elements.append(

@@ -21,7 +21,10 @@ def alone(context: Context) -> Section:
     if len(ranking) > 1:
         best = {"x": say.name(ranking[0].predictors[0].name), "share": numbers.percent(ranking[0].fit.r_squared)}
         cut = say("alone.cut", shown=MAX_DRAWN, count=len(ranking)) if len(ranking) > MAX_DRAWN else None
-        blocks += [Paragraph(say.sentences(say("alone.intro", y=context.y, **best), cut, density_note(context))), _ranking(context)]
+        blocks += [
+            Paragraph(say.sentences(say("alone.intro", y=context.y, **best), cut, density_note(context))),
+            _ranking(context),
+        ]
     for model in ranking[:MAX_DRAWN]:
         blocks += _simple(context, model)
     return Section(say("alone.title" if len(ranking) > 1 else "alone.title_single"), blocks)
@@ -53,11 +56,18 @@ def _simple(context: Context, model: Regression) -> Iterator[Block]:
     alt = say.sentences(say(f"chart.{kind}", level=context.level, **names), point)
     squares = numbers.aligned([solution.ss_regression, solution.ss_residual, solution.ss_total], 5)
     split = say("alone.split", regression=squares[0], residual=squares[1], total=squares[2])
-    r_squared = say("alone.r_squared", regression=squares[0], total=squares[2], value=numbers.r_squared(model.fit.r_squared))
+    r_squared = say(
+        "alone.r_squared", regression=squares[0], total=squares[2], value=numbers.r_squared(model.fit.r_squared)
+    )
     yield Heading(say.label(predictor.name))
     yield Columns(
         [Figure(partial(draw_fit, context, model, False), point, alt, height)],
-        [*equation(context, model), *_coefficients(context, model), Paragraph(split, "note"), Paragraph(r_squared, "note")],
+        [
+            *equation(context, model),
+            *_coefficients(context, model),
+            Paragraph(split, "note"),
+            Paragraph(r_squared, "note"),
+        ],
     )
 
 
@@ -65,7 +75,12 @@ def _coefficients(context: Context, model: Regression) -> Iterator[Block]:
     say, predictor, terms = context.words, model.predictors[0], model.terms[:MAX_TERMS]
     prefix = say.label(predictor.name)
     plain = len(predictor.columns) == 1 and predictor.kind in ("number", "log")
-    names = [say("table.slope") if plain and t.column else say.label(t.name).removeprefix(prefix * (predictor.kind == "category")) for t in terms]
+    names = [
+        say("table.slope")
+        if plain and t.column
+        else say.label(t.name).removeprefix(prefix * (predictor.kind == "category"))
+        for t in terms
+    ]
     estimates, errors = numbers.aligned(t.estimate for t in terms), numbers.aligned(t.std_error for t in terms)
     rows = zip(names, estimates, errors, (numbers.p_value(t.p_value) for t in terms), strict=True)
     count = len(model.fit.solution.columns)

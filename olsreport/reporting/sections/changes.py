@@ -38,7 +38,9 @@ def changes(context: Context) -> Section | None:
     say, found = context.words, context.changes
     if found is None:
         return None
-    blocks: list[Block] = [Paragraph(say.sentences(change_line(context), say("changes.method") if found.same_model else None))]
+    blocks: list[Block] = [
+        Paragraph(say.sentences(change_line(context), say("changes.method") if found.same_model else None))
+    ]
     if found.same_model:
         blocks += [_table(context, found), *_verdicts(context, found), *_trends(context, found)]
     return Section(say("changes.title"), blocks)
@@ -79,8 +81,13 @@ def _trends(context: Context, found: Changes) -> Iterator[Block]:
     names = [s.name for s in found.terms if s.real] + [t.name for p in ranked for t in analysis.full.terms_of(p)]
     if names:
         estimates = [snapshot.terms.get(names[0], Estimate(np.nan, None)) for snapshot in snapshots]
-        half = [(e.error or 0) * t_quantile(1 - analysis.confidence, s.df) for e, s in zip(estimates, snapshots, strict=True)]
+        half = [
+            (e.error or 0) * t_quantile(1 - analysis.confidence, s.df)
+            for e, s in zip(estimates, snapshots, strict=True)
+        ]
         values = np.array([estimate.value for estimate in estimates])
         draw = partial(draw_trend, periods, values, np.array(half), say.label(names[0]), say("changes.period"))
-        figures.insert(0, Figure(draw, say("changes.term_figure", x=say.name(names[0]), level=context.level), height=140))
+        figures.insert(
+            0, Figure(draw, say("changes.term_figure", x=say.name(names[0]), level=context.level), height=140)
+        )
     yield Columns(figures[:1], figures[1:])

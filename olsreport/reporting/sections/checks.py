@@ -21,7 +21,12 @@ def checks(context: Context) -> Section | None:
     for check, draw in zip(found.all, (draw_residuals, draw_spread, draw_quantiles), strict=True):
         figure = Figure(partial(draw, context), say(f"checks.{check.code}.figure"), height=HEIGHT)
         blocks.append(Columns(list(_assumption(context, check)), [figure]))
-    blocks.append(Columns(list(_influence(context)), [Figure(partial(draw_influence, context), say("checks.influence.figure"), height=HEIGHT)]))
+    blocks.append(
+        Columns(
+            list(_influence(context)),
+            [Figure(partial(draw_influence, context), say("checks.influence.figure"), height=HEIGHT)],
+        )
+    )
     blocks.append(Columns(list(_collinearity(context)), list(_size(context))))
     return Section(say("checks.title"), blocks)
 
@@ -39,7 +44,7 @@ def _assumption(context: Context, check: Check) -> Iterator[Block]:
         yield Paragraph(say("checks.not_applicable"))
         return
     size = numbers.percent(check.size) if check.code == "curvature" else numbers.fixed(check.size, 1)
-    p = ("< 0.0001" if check.p < 1e-4 else f"= {numbers.p_value(check.p)}")
+    p = "< 0.0001" if check.p < 1e-4 else f"= {numbers.p_value(check.p)}"
     yield from _outcome(context, check.code, check.failed, say(f"checks.{check.code}.result", p=p, size=size))
 
 

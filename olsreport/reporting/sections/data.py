@@ -29,7 +29,7 @@ def cell_texts(column: pl.Series) -> list[str]:
 def _table(context: Context) -> Table:
     say, analysis, rows = context.words, context.analysis, context.rows
     if analysis.view.n > EVERY_ROW_UP_TO:
-        rows = rows.take(np.sort(np.lexsort((-rows.surprise, ~rows.notable))[:ROWS_THAT_MATTER]))
+        rows = rows.take(np.sort(rows.standing_out(ROWS_THAT_MATTER)))
     ranked = sorted(analysis.design.predictors, key=lambda p: -analysis.share(p))
     sources = list(dict.fromkeys(source for p in ranked for source in p.sources))
     names = [analysis.design.response.source, *(s for s in analysis.design.sources if s in sources[:MAX_COLUMNS])]
@@ -38,7 +38,7 @@ def _table(context: Context) -> Table:
     columns = [[clip(row, LONGEST_ID) for row in rows.ids], *(cell_texts(rows.cells[name]) for name in names), *fitted]
     response = analysis.design.response
     return Table(
-        [say.noun.opening, *map(say.heading, names), say("figure.fitted"), say("table.residual")],
+        [say.noun.opening, *map(say.heading, names), say("table.fitted"), say("table.residual")],
         list(zip(*columns, strict=True)),
         text_columns=[0, *(at + 1 for at, name in enumerate(names) if name in analysis.design.levels)],
         marked=np.flatnonzero(rows.unusual).tolist(),
@@ -62,6 +62,8 @@ def _left_out(context: Context) -> Iterator[Block]:
     if columns:
         names: dict[str, list[str]] = {}
         for column in columns:
-            names.setdefault(column_reason(context, column), []).append(clip(column.name, LONGEST_NAME) or say("left_out.unnamed"))
+            names.setdefault(column_reason(context, column), []).append(
+                clip(column.name, LONGEST_NAME) or say("left_out.unnamed")
+            )
         listed = [(say.listing(these, 25), reason) for reason, these in names.items()][:MAX_REASONS]
         yield Table([say("table.columns"), say("table.reason")], listed, text_columns=(0, 1))

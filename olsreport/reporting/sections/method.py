@@ -13,7 +13,17 @@ from olsreport.reporting.document import Block, Heading, Paragraph, Section, Tab
 from olsreport.reporting.equations import equation
 from olsreport.reporting.sections.together import coefficients
 
-RULES = ("established", "fragile", "alone_only", "inseparable", "sign_reversal", "unusual_row", "influential_row", "checks", "warnings")
+RULES = (
+    "established",
+    "fragile",
+    "alone_only",
+    "inseparable",
+    "sign_reversal",
+    "unusual_row",
+    "influential_row",
+    "checks",
+    "warnings",
+)
 
 
 def method(context: Context) -> Section:
@@ -32,13 +42,19 @@ def _formulas(context: Context) -> Iterator[Block]:
         means = moments.means + analysis.design.basis.origin
         sums = {"sxy": products[j, -1], "sxx": products[j, j], "x_mean": means[j], "y_mean": means[-1]}
         sums |= {"w": model.terms[-1].estimate, "b": model.terms[0].estimate}
-        yield Paragraph(say("method.line", x=say.name(model.predictors[0].name), y=say.name(analysis.design.response.name)))
-        yield Paragraph(say("method.line_formula", **{key: numbers.short(value, 7) for key, value in sums.items()}), "formula")
+        yield Paragraph(
+            say("method.line", x=say.name(model.predictors[0].name), y=say.name(analysis.design.response.name))
+        )
+        yield Paragraph(
+            say("method.line_formula", **{key: numbers.short(value, 7) for key, value in sums.items()}), "formula"
+        )
     s = analysis.full.fit.solution
     squares = {"total": s.ss_total, "regression": s.ss_regression, "residual": s.ss_residual}
     yield Paragraph(say("method.several"))
     texts = {key: numbers.short(value, 7) for key, value in squares.items()}
-    yield Paragraph(say("method.squares_formula", value=numbers.r_squared(analysis.full.fit.r_squared), **texts), "formula")
+    yield Paragraph(
+        say("method.squares_formula", value=numbers.r_squared(analysis.full.fit.r_squared), **texts), "formula"
+    )
     yield Paragraph(say("method.robust"))
 
 
@@ -68,7 +84,11 @@ def _rules(context: Context) -> Iterator[Block]:
         "vif": checks.COLLINEAR_VIF,
     }
     values = {key: f"{value:g}" for key, value in thresholds.items()}
-    values |= {"curve": numbers.percent(checks.CURVATURE_SHARE), "per_term": str(checks.ROWS_PER_TERM), "every": str(EVERY_ROW_UP_TO)}
+    values |= {
+        "curve": numbers.percent(checks.CURVATURE_SHARE),
+        "per_term": str(checks.ROWS_PER_TERM),
+        "every": str(EVERY_ROW_UP_TO),
+    }
     yield Heading(say("method.rules"))
     body = [(say(f"verdict.{rule}"), say(f"rules.{rule}", **values)) for rule in RULES]
     yield Table([say("table.finding"), say("table.rule")], body, text_columns=(0, 1), note=say("rules.note"))
@@ -78,20 +98,36 @@ def _crosscheck(context: Context) -> Iterator[Block]:
     say, check = context.words, context.analysis.crosscheck.get()
     yield Heading(say("crosscheck.title"))
     scope = say("crosscheck.sample" if check.sampled else "crosscheck.whole", count=check.rows)
-    result = say("crosscheck.result", count=check.compared, models=check.models, worst=numbers.scientific(check.max_difference, 2))
+    result = say(
+        "crosscheck.result",
+        count=check.compared,
+        models=check.models,
+        worst=numbers.scientific(check.max_difference, 2),
+    )
     yield Paragraph(say.sentences(result, scope))
     examples = context.analysis.view.audience is None
     body = [
         (
             say(f"crosscheck.quantity.{c.quantity}"),
             f"{c.count:,}",
-            *((numbers.short(c.ours, 9), numbers.short(c.theirs, 9)) if examples and not np.isnan(c.ours) else ("", "")),
+            *(
+                (numbers.short(c.ours, 9), numbers.short(c.theirs, 9))
+                if examples and not np.isnan(c.ours)
+                else ("", "")
+            ),
             numbers.scientific(c.difference, 1) if c.difference else "0",
             numbers.scientific(c.tolerance, 1),
         )
         for c in check.comparisons
     ]
-    head = [say("table.quantity"), say("table.compared"), "olsreport", "statsmodels", say("table.relative"), say("table.tolerance")]
+    head = [
+        say("table.quantity"),
+        say("table.compared"),
+        "olsreport",
+        "statsmodels",
+        say("table.relative"),
+        say("table.tolerance"),
+    ]
     keep = range(6) if examples else (0, 1, 4, 5)
     yield Table([head[at] for at in keep], [[row[at] for at in keep] for row in body], note=say("crosscheck.note"))
 
@@ -100,7 +136,8 @@ def audit_facts(context: Context) -> list[tuple[str, str]]:
     say, origin = context.words, context.analysis.view.table.origin
     details = {
         "encoding": origin.encoding,
-        "delimiter": origin.delimiter and {"\t": say("audit.tab"), " ": say("audit.space")}.get(origin.delimiter, f'"{origin.delimiter}"'),
+        "delimiter": origin.delimiter
+        and {"\t": say("audit.tab"), " ": say("audit.space")}.get(origin.delimiter, f'"{origin.delimiter}"'),
         "decimal": origin.decimal and f'"{origin.decimal}"',
         "sheet": origin.sheet,
         "header_line": origin.header_line,

@@ -23,8 +23,7 @@ def review(context: Context) -> Section | None:
 
 def _rows(context: Context) -> Iterator[Block]:
     say, every = context.words, context.rows
-    order = np.lexsort((-every.surprise, ~every.influential, ~every.unusual))
-    order = order[: np.clip(every.notable.sum(), FEWEST, MOST)]
+    order = every.standing_out(int(np.clip(every.notable.sum(), FEWEST, MOST)))
     rows, unusual = every.take(order), int(every.unusual.sum())
     yield Paragraph(
         say.sentences(
@@ -46,14 +45,29 @@ def _table(context: Context, rows: Rows, notable: int) -> Table:
     def texts(values: np.ndarray) -> list[str]:
         return [numbers.rounded(value, step, 3) for value in values]
 
-    ranges = [say("table.range", low=a, high=b) if a != numbers.ABSENT else a for a, b in zip(texts(rows.low), texts(rows.high), strict=True)]
+    ranges = [
+        say("table.range", low=a, high=b) if a != numbers.ABSENT else a
+        for a, b in zip(texts(rows.low), texts(rows.high), strict=True)
+    ]
     status = [
         say("list.comma").join(say(f"review.{key}") for key, flag in flags.items() if flag) or say("review.ordinary")
-        for flags in ({"unusual": u, "weighty": i and not s, "alone": s} for u, i, s in zip(rows.unusual, rows.influential, rows.saturated, strict=True))
+        for flags in (
+            {"unusual": u, "weighty": i and not s, "alone": s}
+            for u, i, s in zip(rows.unusual, rows.influential, rows.saturated, strict=True)
+        )
     ]
     ids = [clip(row, LONGEST_ID) for row in rows.ids]
     cook = [numbers.fixed(value, 2) for value in rows.cook]
-    body = zip(ids, texts(rows.actual), texts(rows.expected), ranges, texts(rows.actual - rows.expected), cook, status, strict=True)
+    body = zip(
+        ids,
+        texts(rows.actual),
+        texts(rows.expected),
+        ranges,
+        texts(rows.actual - rows.expected),
+        cook,
+        status,
+        strict=True,
+    )
     keys = ("actual", "expected", "expected_range", "difference", "cook", "status")
     return Table(
         [say.noun.opening, *(say(f"table.{key}", level=context.level) for key in keys)],

@@ -47,9 +47,7 @@ def coefficients(context: Context, model: Regression, caption: str) -> Table:
     baselines = [
         say("together.baseline", x=say.name(p.name), level=clip(level, LONGEST_ID))
         for p in model.predictors
-        if p.kind == "category"
-        and len(p.columns) < len(analysis.design.levels[p.sources[0]])
-        and (level := analysis.design.levels[p.sources[0]][0]) in analysis.view.level_counts[p.sources[0]]
+        if (level := context.baseline(p))
     ]
     note = say.sentences(
         *baselines[:6],
@@ -85,8 +83,18 @@ def _verdicts(context: Context) -> Iterator[Block]:
     fragile = [f for f in context.found("fragile") if f.numbers["rows"]][:5]
     note = say.sentences(
         say("together.verdict_note"),
-        *(say("together.joint", x=say.listing([say.name(p.name) for p in t.predictors]), p=numbers.p_value(t.p)) for t in joint[:5]),
-        *(say("together.hinges", x=say.name(f.subject or ""), which=say.listing(list(map(say.row, f.numbers["rows"])), 6)) for f in fragile),
+        *(
+            say("together.joint", x=say.listing([say.name(p.name) for p in t.predictors]), p=numbers.p_value(t.p))
+            for t in joint[:5]
+        ),
+        *(
+            say(
+                "together.hinges",
+                x=say.name(f.subject or ""),
+                which=say.listing(list(map(say.row, f.numbers["rows"])), 6),
+            )
+            for f in fragile
+        ),
         say("table.cut", shown=len(rows), count=len(analysis.verdicts)) if len(rows) < len(analysis.verdicts) else None,
     )
     head = [say(f"table.{key}") for key in ("predictor", "df", "holm_alone", "holm_together", "verdict")]
@@ -103,15 +111,27 @@ def _against_alone(context: Context) -> Iterator[Block]:
     yield Heading(say("together.against_alone"))
     yield Paragraph(say.sentences(say("together.against_intro"), *reversals))
     shown = slopes[:MAX_SLOPES]
-    yield Figure(partial(draw_slopes, context, shown), say("together.slopes", level=context.level), height=height_for(len(shown), 20))
+    yield Figure(
+        partial(draw_slopes, context, shown),
+        say("together.slopes", level=context.level),
+        height=height_for(len(shown), 20),
+    )
 
     shown = slopes[:MAX_CORRELATED]
     columns = [-1, *(p.columns[0] for p in shown)]
     correlation = analysis.correlation[np.ix_(columns, columns)]
     names = [say.label(analysis.design.response.name), *(say.label(p.name) for p in shown)]
     a, b = divmod(int(np.argmax(abs(np.triu(correlation[1:, 1:], 1)) - np.tri(len(shown)))), len(shown))
-    closest = {"a": say.name(shown[a].name), "b": say.name(shown[b].name), "r": numbers.fixed(correlation[a + 1, b + 1], 2)}
-    yield Figure(partial(draw_correlations, names, correlation), say("together.correlations", **closest), height=16 * len(names) + 14)
+    closest = {
+        "a": say.name(shown[a].name),
+        "b": say.name(shown[b].name),
+        "r": numbers.fixed(correlation[a + 1, b + 1], 2),
+    }
+    yield Figure(
+        partial(draw_correlations, names, correlation),
+        say("together.correlations", **closest),
+        height=16 * len(names) + 14,
+    )
 
 
 def _models(context: Context) -> Iterator[Block]:
@@ -120,9 +140,15 @@ def _models(context: Context) -> Iterator[Block]:
     best = int(scores.argmax())
     verdict = say("together.best", model=models[best][0]) if scores[best] > 0 else say("together.none_predicts")
     yield Heading(say("together.models"))
-    yield Paragraph(say.sentences(say("together.models_intro"), verdict if np.isfinite(scores).all() else say("together.no_loo")))
+    yield Paragraph(
+        say.sentences(say("together.models_intro"), verdict if np.isfinite(scores).all() else say("together.no_loo"))
+    )
     rows = [
-        (name, *map(numbers.r_squared, (m.fit.r_squared, m.fit.adj_r_squared, m.fit.loo_r_squared)), numbers.number(m.fit.residual_sd))
+        (
+            name,
+            *map(numbers.r_squared, (m.fit.r_squared, m.fit.adj_r_squared, m.fit.loo_r_squared)),
+            numbers.number(m.fit.residual_sd),
+        )
         for name, m in models
     ]
     head = [say(f"table.{key}") for key in ("model", "r_squared", "adjusted", "loo", "residual_sd")]

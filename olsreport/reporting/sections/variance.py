@@ -17,11 +17,15 @@ MAX_MODELS, MAX_SHARES = 8, 12
 
 def variance(context: Context) -> Section:
     say, analysis = context.words, context.analysis
-    intro = say("variance.intro", y=say.name(analysis.design.response.name), share=numbers.percent(analysis.full.fit.r_squared))
+    intro = say(
+        "variance.intro", y=say.name(analysis.design.response.name), share=numbers.percent(analysis.full.fit.r_squared)
+    )
     blocks = [Paragraph(intro), _anova(context), _split(context)]
     if len(analysis.simple) > 1:
         models = named_models(context)
-        blocks.append(Figure(partial(draw_models, context, models), say("variance.models"), height=height_for(len(models), 15)))
+        blocks.append(
+            Figure(partial(draw_models, context, models), say("variance.models"), height=height_for(len(models), 15))
+        )
         blocks += _shares(context)
     return Section(say("variance.title"), blocks)
 
@@ -41,7 +45,14 @@ def _anova(context: Context) -> Table:
     squares = numbers.aligned([s.ss_regression, s.ss_residual, s.ss_total], 7)
     means = numbers.aligned([s.ss_regression / s.df_model, s.variance], 6)
     rows = [
-        (say("table.regression"), squares[0], f"{s.df_model:,}", means[0], numbers.number(fit.f_statistic, 5), numbers.p_value(fit.f_p_value)),
+        (
+            say("table.regression"),
+            squares[0],
+            f"{s.df_model:,}",
+            means[0],
+            numbers.number(fit.f_statistic, 5),
+            numbers.p_value(fit.f_p_value),
+        ),
         (say("table.residual"), squares[1], f"{s.df_residual:,}", means[1], "", ""),
         (say("table.total"), squares[2], f"{s.df_model + s.df_residual:,}", "", "", ""),
     ]
@@ -51,7 +62,9 @@ def _anova(context: Context) -> Table:
         adjusted=numbers.r_squared(fit.adj_r_squared),
         sd=numbers.number(fit.residual_sd),
     )
-    return Table([say(f"table.{key}") for key in ("source", "ss", "df", "ms", "f", "p")], rows, say("variance.anova"), note=note)
+    return Table(
+        [say(f"table.{key}") for key in ("source", "ss", "df", "ms", "f", "p")], rows, say("variance.anova"), note=note
+    )
 
 
 def _split(context: Context) -> Figure:
@@ -64,7 +77,14 @@ def _split(context: Context) -> Figure:
     parts = np.array([explained[row] + left[row], explained[row], left[row]])
     total, by_fit, rest = (numbers.rounded(part, abs(parts).max(), 3) for part in parts)
     which = say.row(rows.take(np.array([row])).ids[0])
-    caption = say("variance.split", which=which, x=say.name(model.predictors[0].name), total=total, explained=by_fit, residual=rest)
+    caption = say(
+        "variance.split",
+        which=which,
+        x=say.name(model.predictors[0].name),
+        total=total,
+        explained=by_fit,
+        residual=rest,
+    )
     return Figure(partial(draw_split, context, model, row), caption, height=185)
 
 

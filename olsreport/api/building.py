@@ -1,0 +1,76 @@
+"""From data and a Spec to reports."""
+
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from os import PathLike
+from typing import Any, Unpack
+
+import polars as pl
+
+from olsreport.analysis.analyse import analyse
+from olsreport.api.reports import Report
+from olsreport.errors import InputError
+from olsreport.reporting.compose import choose_sections
+from olsreport.spec import Choices, Spec
+from olsreport.tables import GROUP, Table, read, read_new_rows, split
+
+
+def report(data: Any, *, predict: Any = None, **choices: Unpack[Choices]) -> Report:
+    """Analyse a table, cross-check the fit, and return its Report.
+
+    `data` is a path; a pandas, Polars, Arrow or Dask table; or fitted statsmodels OLS results. `predict` is a path or
+    table of new rows. The other keywords are the command line's options, such as `response`, `predictors`, `formula`,
+    `lang` and `title`.
+
+    Raises InputError for bad data or choices, and CrossCheckError if statsmodels disagrees with the fit.
+    """
+    spec = Spec.from_options(**choices)
+    if any(kind.__module__.startswith("statsmodels.") for kind in type(data).__mro__):
+        from olsreport.api.statsmodels_results import reproduce
+
+        made = reproduce(data, spec, lambda frame, spec: build(frame, spec, predict=predict))
+    else:
+        made = build(data, spec, predict=predict)
+    made.analysis.crosscheck.get()
+    made.first_page  # noqa: B018 - a wrong display name or wording should raise here, not on saving
+    return made
+
+
+def build(
+    data: Any,
+    spec: Spec,
+    *,
+    group: str | None = None,
+    predict: Any = None,
+    workers: Executor | None = None,
+    progress: bool = False,
+) -> Report:
+    """The cross-check ends, or raises, when the report is first rendered."""
+    table = read_table(data, spec, group, progress)
+    new_rows = None if predict is None else read_new_rows(predict, table)
+    return Report(analyse(table, spec.model, new_rows, workers), spec)
+
+
+def build_each(
+    table: Table, spec: Spec, predict: str | PathLike[str] | None, workers: Executor | None
+) -> Iterator[tuple[str, Report | InputError]]:
+    """A separate report for each group, or the reason that it cannot be fitted."""
+    new_rows = None if predict is None else read_new_rows(predict, table)
+    for name, own in split(table).items():
+        rows = new_rows.filter(pl.col(GROUP) == name) if new_rows is not None and GROUP in new_rows else new_rows
+        try:
+            analysis = analyse(own, spec.model, rows if rows is not None and len(rows) else None, workers)
+        except InputError as error:
+            yield name, error
+        else:
+            yield name, Report(analysis, spec, name)
+
+
+def read_table(data: Any, spec: Spec, group: str | None, progress: bool) -> Table:
+    choose_sections(spec.look)  # a misspelt section fails before the work, not after
+    model = spec.model
+    if model.formula is not None:
+        from olsreport.analysis.formula import Formula
+
+        model = Formula.parse(model.formula).roles(model)
+    return read(data, spec.reading, model, group=group, progress=progress)

@@ -1,0 +1,64 @@
+"""The options that make up a Spec."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+def _pairs(_: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    if bad := [value for value in values if "=" not in value[1:]]:
+        raise click.BadParameter(f"{bad[0]!r} must be written COLUMN=TEXT.", param=option)
+    return {column.strip(): text.strip() for column, _, text in (value.rpartition("=") for value in values)}
+
+
+def _names(_: click.Context, __: click.Parameter, value: str | None) -> list[str] | None:
+    return None if value is None else [name.strip() for name in value.split(",") if name.strip()]
+
+
+OPTIONS = [
+    click.option("-y", "--response", metavar="COL", help="The column to explain."),
+    click.option("-x", "--predictor", "predictors", metavar="COL", multiple=True, help="A predictor; repeatable."),
+    click.option("--id", metavar="COL", help="The column that names the rows."),
+    click.option("--drop", metavar="COL", multiple=True, help="Leave a column out; repeatable."),
+    click.option("--categorical", metavar="COL", multiple=True, help="Treat codes as categories; repeatable."),
+    click.option("--formula", metavar="F", help="Such as 'log(y) ~ a + b + a:b'."),
+    click.option("--degree", type=int, metavar="N", help="A polynomial in each numeric predictor."),
+    click.option("--no-intercept", "intercept", flag_value=False, default=None, help="Fit through the origin."),
+    click.option("--per", metavar="COL", help="A denominator for ratios of the response."),
+    click.option("--confidence", type=float, metavar="C", help="Of the intervals. The default is 0.95."),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    click.option("--header-row", type=click.IntRange(1), metavar="N", help="The line of the column names, from 1."),
+    click.option("--encoding", metavar="NAME", help="Such as utf-8, gbk or cp1252."),
+    click.option("--delimiter", metavar="CHAR", help="Between cells, such as ';' or 'tab'."),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    click.option("--transpose", is_flag=True, help="The variables are in rows, not columns."),
+    click.option("--scheduler", metavar="ADDRESS", help="Read Parquet on this Dask cluster."),
+    click.option("--lang", type=click.Choice(["en", "zh"]), help="The default follows the column names."),
+    click.option("--title", help="The report's title."),
+    click.option("--organisation", "--organization", "organisation", help="Shown at the top of page 1."),
+    click.option("--logo", type=FILE, help="A PNG, JPEG or SVG file."),
+    click.option("--accent", metavar="#RRGGBB", help="The colour of headings and charts."),
+    click.option("--footer", help="On every page, such as 'Confidential'."),
+    click.option("--paper", type=click.Choice(["A4", "Letter"], case_sensitive=False), help="The default is A4."),
+    click.option("--comment", help="An analyst's comment for page 1."),
+    click.option("--row-name", metavar="NOUN", help="What a row is called: 'branch', or 'person/people'."),
+    click.option("--name", "names", metavar="COL=TEXT", multiple=True, callback=_pairs, help="A display name."),
+    click.option("--unit", "units", metavar="COL=TEXT", multiple=True, callback=_pairs, help="A column's unit."),
+    click.option("--sections", metavar="A,B", callback=_names, help="The sections after page 1, in order."),
+    click.option("--section", "plugins", metavar="NAME", multiple=True, help="Add a plugin's section; repeatable."),
+    click.option("--font", type=FILE, help="A font for characters that the bundled ones lack."),
+    click.option("--template", type=FOLDER, help="A folder of templates or wording that override ours."),
+]
+
+
+def spec_options(command: Command) -> Command:
+    for option in reversed(OPTIONS):
+        command = option(command)
+    return command

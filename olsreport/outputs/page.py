@@ -1,0 +1,104 @@
+"""The HTML that both the web page and the PDF are made from."""
+
+import base64
+import html
+import itertools
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from markupsafe import Markup
+
+from olsreport import __version__
+from olsreport.errors import InputError
+from olsreport.outputs.files import creation_time
+from olsreport.outputs.table_layout import lay_out
+from olsreport.reporting import fonts
+from olsreport.reporting.context import Context
+from olsreport.reporting.document import Document, Figure
+from olsreport.reporting.figures.chart import Chart
+from olsreport.reporting.templates import Templates
+
+TEXT_WIDTH = {"A4": 470.0, "Letter": 487.0}  # points, within the margins of print.css
+PHONE_WIDTH, GUTTER = 260.0, 18.0
+IMAGE_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".svg": "image/svg+xml"}
+MAX_LOGO_BYTES = 5 * 2**20
+FONT_FACES = "/* font faces */"
+
+
+@dataclass
+class Page:
+    """For paper, pictures and fonts are assets that the PDF writer asks for. For the screen they are in the text."""
+
+    context: Context
+    paper: bool
+    text: str = ""
+    assets: dict[str, tuple[bytes, str]] = field(default_factory=dict)
+    missing_characters: list[str] = field(default_factory=list)
+
+    def asset(self, content: bytes, media_type: str) -> str:
+        if not self.paper:
+            return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+        url = f"asset:{len(self.assets)}"
+        self.assets[url] = content, media_type
+        return url
+
+    def svg(self, figure: Figure, width: float) -> Markup:
+        chart = Chart(width, figure.height, self.context.look.accent)
+        figure.draw(chart)
+        return Markup(chart.svg())
+
+
+def make_page(context: Context, document: Document, paper: bool) -> Page:
+    look, page = context.look, Page(context, paper)
+    text = Templates(look.template).render(
+        "report.html.j2",
+        document=document,
+        first_page=document.first_page,
+        look=look,
+        say=context.words,
+        paper=paper,
+        page=page,
+        width=TEXT_WIDTH[look.paper],
+        phone_width=PHONE_WIDTH,
+        gutter=GUTTER,
+        lay_out=lay_out,
+        next_figure=itertools.count(1).__next__,
+        next_table=itertools.count(1).__next__,
+        logo=look.logo and page.asset(*_logo(look.logo)),
+        created=creation_time(),
+        version=__version__,
+        font_faces=FONT_FACES,
+        font_families=Markup(", ".join(f'"{name}"' for name in fonts.FAMILIES)),
+    )
+    drawn = [content.decode(errors="ignore") for content, kind in page.assets.values() if kind == IMAGE_TYPES[".svg"]]
+    characters = html.unescape(re.sub(r"<[^>]*>", "", "".join([text, *drawn])))
+    subsets, page.missing_characters = fonts.subsets(characters, context.language, look.font)
+    faces = (
+        f'@font-face {{ font-family: "{font.family}"; font-weight: {700 if font.bold else 400}; '
+        f'src: url("{page.asset(font.data, "font/otf")}") }}'
+        for font in subsets
+    )
+    before, _, after = text.rpartition(f"<style>{FONT_FACES}</style>")
+    page.text = f"{before}<style>{''.join(faces)}</style>{after}"
+    return page
+
+
+def _logo(path: Path) -> tuple[bytes, str]:
+    if path.suffix.lower() not in IMAGE_TYPES:
+        raise InputError(f"The logo {path} must be a PNG, JPEG or SVG file.")
+    try:
+        if path.stat().st_size > MAX_LOGO_BYTES:
+            raise InputError(f"The logo {path} is larger than {MAX_LOGO_BYTES >> 20} MB. Use a smaller picture.")
+        if path.suffix.lower() == ".svg":
+            from xml.etree import ElementTree
+
+            ElementTree.parse(path)
+        else:
+            from PIL import Image
+
+            with Image.open(path) as image:
+                image.load()
+        return path.read_bytes(), IMAGE_TYPES[path.suffix.lower()]
+    except (OSError, SyntaxError) as error:
+        raise InputError(f"The logo {path} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
