@@ -37,7 +37,9 @@ _DRESSED = (
     rf"^(?:[+-]? *{_AMOUNT}|{CURRENCY} *[+-] *{_DIGITS}|{_AMOUNT}-|\( *{_AMOUNT} *\)"
     rf"|{CURRENCY} *\( *{_DIGITS} *\)|\({_DIGITS}\) *(?:{_SIGN}))$"
 )
+_MAY_BE_DRESSED = r"^\P{L}*(?:\p{Lu}{1,3}|kr|zł|Kč|元)?\P{L}*\d|^(?i:true|false)$"
 _EITHER_MARK = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
+_NOWHERE = pl.Series(dtype=pl.UInt32)
 _looks_dressed = re.compile(_DRESSED).match
 _narrow = str.maketrans(_WIDE)
 
@@ -82,30 +84,29 @@ def as_numbers(cells: pl.Series, decimal: str) -> pl.Series:
     """A column as Float64; null where a cell is no number with this decimal mark."""
     if cells.dtype.is_numeric():
         return cells.cast(pl.Float64)
-    cells = cells.cast(pl.String)
-    if decimal == "." and (plain := plain_numbers(cells)) is not None:
-        return plain
-    return readings(text_of(cells))[decimal].alias(cells.name)
+    text = cells.cast(pl.String)
+    numbers, rest = plain_numbers(text, decimal)
+    return numbers.scatter(rest, readings(text_of(text.gather(rest)))[decimal]) if len(rest) else numbers
 
 
-def plain_numbers(text: pl.Series) -> pl.Series | None:
-    """The fast path: the numbers, if every cell is written as a program would write it."""
-    numbers = text.cast(pl.Float64, strict=False)
-    return numbers if numbers.null_count() == text.null_count() and not numbers.is_nan().any() else None
+def plain_numbers(text: pl.Series, decimal: str) -> tuple[pl.Series, pl.Series]:
+    """The fast path: the numbers that are written as a program would write them, and where the other cells are."""
+    bare = text
+    if decimal == ",":
+        bare = text.set(text.str.contains(".", literal=True), None).str.replace(",", ".", literal=True)
+    numbers = bare.cast(pl.Float64, strict=False)
+    if numbers.is_nan().any():
+        numbers = numbers.fill_nan(None)
+    if numbers.null_count() == text.null_count():
+        return numbers, _NOWHERE
+    return numbers, (numbers.is_null() & text.is_not_null()).arg_true()
 
 
 def readings(text: pl.Series) -> pl.DataFrame:
     """What each cell means with a decimal point (".") and with a decimal comma (","), and its "sign", such as %."""
-    cell = pl.col("cell")
-    with_point = cell.str.replace(",", ".", literal=True)
-    simple = text.to_frame("cell").select(
-        cell.cast(pl.Float64, strict=False).fill_nan(None).alias("."),
-        pl.when(~cell.str.contains(".", literal=True))
-        .then(with_point.cast(pl.Float64, strict=False).fill_nan(None))
-        .alias(","),
-        pl.lit(None, pl.String).alias("sign"),
-    )
-    unread = simple["."].is_null() & simple[","].is_null() & text.str.contains(r"\d|^(?i:true|false)$")
+    plain = {mark: plain_numbers(text, mark)[0] for mark in ".,"}
+    simple = pl.DataFrame(plain).with_columns(sign=pl.lit(None, pl.String))
+    unread = simple["."].is_null() & simple[","].is_null() & text.str.contains(_MAY_BE_DRESSED)
     rest = (unread | text.str.contains(_EITHER_MARK)).arg_true()
     if rest.is_empty():
         return simple

@@ -15,8 +15,9 @@ import numpy as np
 from olsreport.errors import InputError
 from olsreport.spec import Reading
 from olsreport.tables import grid, records
-from olsreport.tables.layout import HEAD_ROWS, Row, find_layout
+from olsreport.tables.layout import HEAD_ROWS, find_layout
 from olsreport.tables.limits import MAX_ROW_BYTES
+from olsreport.tables.row import Row
 from olsreport.tables.source import Chunk, Source
 from olsreport.tables.table import Origin
 
@@ -26,7 +27,7 @@ ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", 
 _DELIMITERS = "\t;|,，"  # a tie goes to the earlier, since commas also occur inside numbers
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
 _SAMPLE_BYTES = 200_000
-_SAMPLE_LINES = 60
+_SAMPLE_LINES = 30  # from each end of the head
 
 
 def read_delimited(file: IO[bytes], size: int, origin: Origin, reading: Reading) -> Source:
@@ -149,17 +150,24 @@ def _given_delimiter(name: str) -> str:
 
 
 def _found_delimiter(head: str) -> str:
-    """The one that splits most lines and leaves the most text in whole numbers. Spaces are the last resort."""
+    """The best of those that split most lines. Spaces are the last resort."""
     if declared := re.match(r'sep=([^"\r\n])\r?\n', head):
         return declared[1]
-    sample = "\n".join(head.split("\n")[-_SAMPLE_LINES:])
+    lines = head.split("\n")
+    sample = "\n".join(lines[:_SAMPLE_LINES] + lines[_SAMPLE_LINES:][-_SAMPLE_LINES:])
     for candidates in (_DELIMITERS, " "):
         splits = {mark: rows for mark in candidates if mark in sample and (rows := _split_sample(sample, mark))}
         if len(splits) > 1:
-            return max(splits, key=lambda mark: sum(len(row.filled[p]) for row in splits[mark] for p in row.numbers))
+            return max(splits, key=lambda mark: _merit(splits[mark]))
         if splits:
             return next(iter(splits))
     return ","
+
+
+def _merit(rows: list[Row]) -> tuple[bool, int]:
+    """Whether there is a row of names, and then how much of the text is left in whole numbers."""
+    has_names = any(len(row.filled) > 1 and row.holds_only_years for row in rows)
+    return has_names, sum(len(row.filled[place]) for row in rows for place in row.numbers)
 
 
 def _split_sample(sample: str, delimiter: str) -> list[Row]:
@@ -167,9 +175,7 @@ def _split_sample(sample: str, delimiter: str) -> list[Row]:
     rows = [Row(0, re.sub(r'"[^"]*"', "_", line).split(delimiter)) for line in sample.splitlines() if line.strip()]
     if delimiter == " ":
         rows = [Row(0, list(filter(None, row.cells))) for row in rows]
-        return (
-            rows if rows and len(rows[0].cells) > 0 and _is_regular(rows) and any(row.numbers for row in rows) else []
-        )
+        return rows if any(row.numbers for row in rows) and _is_regular(rows) else []
     return rows if sum(len(row.cells) > 1 for row in rows) >= min(3, len(rows)) and _is_regular(rows) else []
 
 

@@ -10,9 +10,10 @@ import polars as pl
 from olsreport.errors import InputError
 from olsreport.spec import Reading
 from olsreport.tables.cells import cell_text
-from olsreport.tables.layout import HEAD_ROWS, Row, find_layout
+from olsreport.tables.layout import HEAD_ROWS, find_layout
 from olsreport.tables.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES
 from olsreport.tables.names import fold, listed
+from olsreport.tables.row import Row
 from olsreport.tables.source import Source, in_chunks
 from olsreport.tables.table import LINE, Origin
 

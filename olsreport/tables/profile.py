@@ -12,8 +12,8 @@ from olsreport.errors import InputError
 from olsreport.tables import cells
 from olsreport.tables.limits import MAX_CELL_LENGTH
 
-# A point that cannot be a thousands separator.
-_SURE_POINT = re.compile(r"(?![+-]?[1-9]\d{0,2}\.\d{3}$).*\.").match
+# A number whose point or comma cannot be a thousands separator.
+_SURE_MARK = re.compile(r"(?![+-]?[1-9]\d{0,2}[.,]\d{3}$)[+-]?\d*[.,]\d").match
 
 
 @dataclass(frozen=True)
@@ -113,20 +113,24 @@ def _range(numbers: pl.Series) -> dict[str, Any]:
 
 
 def _plain(text: pl.Series, lines: pl.Series) -> Examined | None:
-    """The fast path, for plain numbers that leave no doubt about the decimal mark."""
-    if (numbers := cells.plain_numbers(text)) is None:
-        return None
+    """The fast path, for plain numbers and missing marks that leave no doubt about the decimal mark."""
+    if text.null_count() == len(text):
+        return Examined(Profile(), text.cast(pl.Float64), settled=True)
     start = text.head(50).to_list()
-    sure = next((row for row, cell in enumerate(start) if cell and _SURE_POINT(cell)), None)
+    sure = next((row for row, cell in enumerate(start) if cell and _SURE_MARK(cell)), None)
+    mark = "," if sure is not None and "," in start[sure] else "."
+    numbers, rest = cells.plain_numbers(text, mark)
+    if len(rest) and not text.gather(rest).str.contains(cells.MISSING).all():
+        return None
     if sure is None and text.str.contains(".", literal=True).any():
         return None
     facts = _range(numbers)
-    point = Tally() if sure is None else Tally(facts["numbers"], lines[sure], start[sure])
-    signs = {}
+    if sure is not None:
+        facts["point" if mark == "." else "comma"] = Tally(facts["numbers"], lines[sure], start[sure])
     if facts.get("low") or facts.get("high"):
         row = int(np.argmax(np.abs(numbers.to_numpy()) > 0))
-        signs[""] = Tally(facts["numbers"], lines[row], text[row])
-    return Examined(Profile(**facts, point=point, signs=signs), numbers, settled=True)
+        facts["signs"] = {"": Tally(facts["numbers"], lines[row], text[row])}
+    return Examined(Profile(**facts, marks=len(rest)), numbers, settled=True)
 
 
 def _written(text: pl.Series, lines: pl.Series) -> Examined:

@@ -10,8 +10,8 @@ import numpy as np
 import polars as pl
 
 from olsreport.errors import InputError
-from olsreport.tables.layout import Row
 from olsreport.tables.limits import MAX_CELL_LENGTH, MAX_ROW_BYTES
+from olsreport.tables.row import Row
 from olsreport.tables.table import LINE
 
 _QUOTE, _NEWLINE, _RETURN = b'"\n\r'

@@ -19,6 +19,7 @@ ID_NAME = re.compile(
     r"|^#|^Unnamed: 0|[编編序学工账帐单卡]\s*[号號]|[代编編号號][码碼])$"
 ).search
 _SERIAL_NAME = re.compile(r"(?:^|[\W_])(?:number|num|index|key|ref|row|obs|#)\.?$", re.I).search
+_TIME_NAME = re.compile("year|quarter|month|week|date|period|年|年份|年度|年月|季度|月份|日期", re.I).fullmatch
 _MEASURE_NAME = re.compile(
     r"sales|price|cost|revenue|profit|income|loss|amount|salary|wage|pay|spend|rent|value|score|weight|height|yield"
     r"|count|total|volume|output|demand|units|quantity|visit|population|employ|rate|gdp|loan|balance|response|target"
@@ -183,7 +184,7 @@ def _default_response(survey: Survey, numeric: list[str]) -> str:
     one_width = profile.whole and profile.low >= 0 and len(f"{profile.low:.0f}") == len(f"{profile.high:.0f}")
     speaks = split_unit(name)[1] or _MEASURE_NAME(name) or any(profile.signs) or profile.point or profile.either
     is_code = one_width and _is_first(survey, name) and survey.is_distinct(key)
-    if len(numeric) > 1 and not speaks and (is_code or _is_serial(survey, key)):
+    if len(numeric) > 1 and (_TIME_NAME(name) or (not speaks and (is_code or _is_serial(survey, key)))):
         raise InputError(
             f"The column {name!r} could be a code or the response. Name the response with -y, "
             f"and pass --id {name!r} if that column only labels the rows."

@@ -160,12 +160,13 @@ class _Surveyor:
         numbers = [] if odd else [column.numbers for key, column in columns.items() if self._converts(key, column)]
         kept = frame.with_columns(numbers) if numbers else frame
         kept = _drop_lines(odd.blank, kept).collect() if len(odd.blank) else kept
-        converted = frozenset(column.name for column in numbers if profiles[column.name].marks + column.count())
+        converted = frozenset(column.name for column in numbers if column.count())
         return replace(result, chunk=self.store.keep(kept), converted=converted, oddities=odd.without_blank())
 
     def _converts(self, key: str, column: Examined) -> bool:
-        may_be_id = key == "0" and column.profile.whole
-        return column.settled and self.keep_text is not None and key not in self.keep_text and not may_be_id
+        profile = column.profile
+        may_be_text = (key == "0" and profile.whole) or (profile.marks and not profile.numbers)
+        return column.settled and self.keep_text is not None and key not in self.keep_text and not may_be_text
 
 
 def _apply(work: Callable[[pl.LazyFrame], Any], chunk: Chunk) -> Any:

@@ -30,6 +30,9 @@ MESSY = {
     "unit row in brackets": "Shop,Sales,Area,Staff\n-,(k€),[m²],-\n" + BODY,
     "groups above the header": ",Money,Size,\n" + CLEAN,
     "header with gaps": "Shop,Sales,Area,Staff\n,(k€),(m²),\n\n" + BODY,
+    "columns numbered in brackets": text([HEADER, ["(1)", "(2)", "(3)", "(4)"], *ROWS]),
+    "columns numbered the Chinese way": text([HEADER, ["甲", 1, 2, 3], *ROWS]),
+    "columns numbered plainly": text([HEADER, [1, 2, 3, 4], *ROWS]),
     "markdown": "".join(f"| {' | '.join(map(str, row))} |\n" for row in [HEADER, ["---"] * 4, *ROWS]),
     "doubled carriage returns": CLEAN.replace("\n", "\r\r\n"),
     "end-of-file mark": CLEAN + "\x1a",
@@ -89,6 +92,23 @@ def test_a_first_row_of_missing_values_is_data(desk):
 
 def test_a_first_row_that_looks_like_years_is_data(desk):
     assert values(desk.read("y,x\n2001,2002\n1500,2\n2.5,7\n"))[0] == (2001, 2002)
+
+
+def test_a_first_row_that_counts_up_is_data(desk):
+    assert values(desk.read([HEADER, ["Ince", 1, 2, 3], *ROWS]))[0] == (1, 2, 3)
+
+
+def test_a_footnote_below_two_rows_is_no_header(desk):
+    assert values(desk.read([HEADER, *ROWS[:2], [], ["Note: early figures"]])) == VALUES[:2]
+
+
+def test_units_that_look_like_amounts(desk):
+    table = desk.read([["Shop", "Sales", "Area", "Staff"], ["", "CNY 100m", "'000", "%"], *ROWS])
+    assert ([column.unit for column in table.columns.values()], values(table)) == (["CNY 100m", "'000", "%"], VALUES)
+
+
+def test_semicolons_in_a_remark_are_no_delimiter(desk):
+    assert values(desk.read([[*HEADER, "Tills"], *([*row, "a;1111;22222;333333;4444444"] for row in ROWS)])) == VALUES
 
 
 def test_years_as_names(desk):
