@@ -14,7 +14,7 @@ from olsreport.reporting.templates import BUILT_IN
 
 FAMILIES = ("Report Sans", "Report Signs", "Report Extra")
 WIDE_IN_NOTO = set("‘’“”…—")  # right for Chinese, but they leave gaps in English
-SIGNS = set("·×±≤≥≈Σ−→")
+SIGNS = set("•·×±≤≥≈→")  # full-width in Noto
 
 
 class Subset(NamedTuple):
@@ -45,8 +45,8 @@ def subsets(text: str, language: str, extra: Path | None) -> tuple[list[Subset],
         has = {char for char in wanted if _font(regular).get_nominal_glyph(ord(char))}
         if family == FAMILIES[0]:
             has -= SIGNS if language == "zh" else SIGNS | WIDE_IN_NOTO
-        if has:
-            found += [Subset(family, False, _subset(regular, has)), Subset(family, True, _subset(bold, has))]
+        if has:  # a space is set in the font of its neighbour, so every font needs one
+            found += [Subset(family, bool(at), _subset(path, has | {" "})) for at, path in enumerate((regular, bold))]
         wanted -= has
     return found, sorted(char for char in wanted if "VARIATION SELECTOR" not in unicodedata.name(char, ""))
 

@@ -28,10 +28,10 @@ class SvgRenderer(RendererBase):
 
     def svg(self) -> str:
         width, height = self._size
-        family = ", ".join(f"'{name}'" for name in FAMILIES)
+        family = ",".join(f"'{name}'" for name in FAMILIES)
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width:g} {height:g}" width="{width:g}pt" '
-            f'height="{height:g}pt" font-family="{family}, sans-serif">{"".join(self._elements)}</svg>'
+            f'height="{height:g}pt" font-family="{family},sans-serif">{"".join(self._elements)}</svg>'
         )
 
     def draw_path(self, gc: GraphicsContextBase, path: Path, transform: Transform, rgbFace: Any = None) -> None:
