@@ -21,7 +21,7 @@ from olsreport.tables.row import Row
 from olsreport.tables.source import Chunk, Source
 from olsreport.tables.table import Origin
 
-PIECE_BYTES = 8 * 2**20
+PIECE_BYTES = 6 * 2**20  # larger pieces are no faster, and each thread holds several times this
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5", "cp932", "cp1252")
 
 _DELIMITERS = "\t;|,，"  # a tie goes to the earlier, since commas also occur inside numbers

@@ -62,21 +62,23 @@ def test_a_refusal_comes_back_from_a_worker(desk, address, tmp_path):
     assert "32,767" in desk.refusal(tmp_path / "long.parquet", scheduler=address)
 
 
-def numbers_in(result, path=""):
-    if isinstance(result, dict | list):
-        items = result.items() if isinstance(result, dict) else enumerate(result)
-        return {key: value for name, item in items for key, value in numbers_in(item, f"{path}/{name}").items()}
-    return {path: result}
+def nearly(result):
+    if isinstance(result, dict):
+        return {name: nearly(item) for name, item in result.items()}
+    if isinstance(result, list):
+        return [nearly(item) for item in result]
+    return pytest.approx(result, rel=1e-11, abs=0) if isinstance(result, float) else result
 
 
 @pytest.mark.parametrize("kill", [False, True])
 def test_the_result_is_the_local_one_even_if_a_worker_dies(address, folder, tmp_path, monkeypatch, kill):
-    marker, make_task = str(tmp_path / "killed"), cluster_module._task
+    marker, make_task = tmp_path / "killed", cluster_module._task
 
     def task_that_kills_once(work, item):
         def deadly(part):
-            if getattr(getattr(part, "function", None), "rows_before", 0) > 1500 and not os.path.exists(marker):  # noqa: PTH110
-                os.mkdir(marker)  # noqa: PTH102
+            is_midway = getattr(getattr(part, "function", None), "rows_before", 0) > 1500
+            if is_midway and not marker.exists():
+                marker.touch()
                 os._exit(1)
             return work(part)
 
@@ -87,9 +89,9 @@ def test_the_result_is_the_local_one_even_if_a_worker_dies(address, folder, tmp_
     local, remote = (
         olsreport.report(folder, categorical=["kind"], scheduler=scheduler).to_dict() for scheduler in (None, address)
     )
-    assert (tmp_path / "killed").exists() == kill
+    assert marker.exists() == kill
     for section in ("data", "model", "simple", "findings"):
-        assert numbers_in(remote[section]) == pytest.approx(numbers_in(local[section]), rel=1e-11)
+        assert remote[section] == nearly(local[section])
 
 
 def test_only_parquet_goes_to_a_cluster(desk, address):
