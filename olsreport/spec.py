@@ -1,24 +1,19 @@
 """What a user asks for. Flags, the job file and the API all build the same frozen Spec."""
 
 import re
-from collections.abc import Iterable
-from difflib import get_close_matches
+from collections.abc import Iterable, Mapping
+from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, TypedDict
+from typing import Annotated, Any, Literal, TypedDict, get_args
 
-from msgspec import Struct, ValidationError, convert
-from msgspec.structs import fields
+from msgspec import Meta, Struct, ValidationError, convert
+from msgspec.structs import FieldInfo, fields
 
 from olsreport.errors import InputError
 
 MAX_DEGREE = 10
-LONGEST = {
-    "title": 150,
-    "organisation": 80,
-    "footer": 150,
-    "comment": 800,
-    "row_name": 60,
-}  # what the page has room for
+# What the page has room for.
+LONGEST = {"title": 150, "organisation": 80, "footer": 150, "comment": 800, "row_name": 60}
 
 
 class Options(Struct, frozen=True, forbid_unknown_fields=True):
@@ -29,7 +24,7 @@ class Reading(Options, frozen=True):
     """Overrides for how a file is read. What is left open is worked out from the file."""
 
     sheet: str | None = None
-    header_row: int | None = None
+    header_row: Annotated[int, Meta(ge=1)] | None = None
     encoding: str | None = None
     delimiter: str | None = None
     decimal: Literal[".", ","] | None = None
@@ -101,20 +96,38 @@ class Spec(Options, frozen=True):
         homes = {field.name: (group.name, field) for group in fields(cls) for field in fields(group.type)}
         for name, value in options.items():
             if name not in homes:
-                hint = "".join(f" Did you mean {near!r}?" for near in get_close_matches(name, homes, 1))
-                raise InputError(f"There is no option called {name!r}.{hint}")
+                raise InputError(f"There is no option called {name!r}.{did_you_mean(name, homes)}")
             group, field = homes[name]
             if value is not None:
-                groups[group][name] = _as_names(value) if "tuple" in str(field.type) else value
-        try:
-            return convert(groups, cls, dec_hook=lambda _, value: Path(value))
-        except ValidationError as error:
-            cause = error.__cause__
-            raise cause if isinstance(cause, InputError) else InputError(f"Bad option: {error}.") from None
+                groups[group][name] = _converted(field, value)
+        return cls(*(group.type(**groups[group.name]) for group in fields(cls)))
 
 
-def _as_names(value: Any) -> tuple[str, ...]:
-    return tuple(map(str, value)) if isinstance(value, Iterable) and not isinstance(value, str) else (str(value),)
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
+    return "".join(f" Did you mean {near!r}?" for near in get_close_matches(name, list(known), 1))
+
+
+def _converted(field: FieldInfo, value: Any) -> Any:
+    """Column labels may be integers, as in pandas, and numbers may be NumPy's."""
+    kinds = (field.type, *get_args(field.type))
+    if getattr(value, "shape", None) == ():
+        value = value.item()
+    if Path in kinds and isinstance(value, str | PathLike):
+        return Path(value).expanduser().absolute()  # it is read on saving, perhaps from another folder
+    if tuple[str, ...] in kinds:
+        return tuple(map(str, value if isinstance(value, Iterable) and not isinstance(value, str) else [value]))
+    if isinstance(value, Mapping):
+        value = {str(key): text for key, text in value.items()}
+    elif type(value) is int and field.name in ("response", "id", "per"):
+        value = str(value)
+    try:
+        return convert(value, field.type)
+    except ValidationError as error:
+        choices = [repr(choice) for kind in kinds for choice in get_args(kind) if isinstance(choice, str)]
+        fix = f"Choose {' or '.join(choices)}" if choices else str(error).replace(" | null", "")
+        raise InputError(f"{field.name} cannot be {value!r}. {fix}.") from None
 
 
 class Choices(TypedDict, total=False):
@@ -146,8 +159,8 @@ class Choices(TypedDict, total=False):
     paper: Literal["A4", "Letter"]
     comment: str
     row_name: str
-    names: dict[str, str]
-    units: dict[str, str]
+    names: Mapping[str, str]
+    units: Mapping[str, str]
     sections: Iterable[str]
     plugins: Iterable[str]
     font: str | Path

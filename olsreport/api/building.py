@@ -2,19 +2,24 @@
 
 from collections.abc import Iterator
 from concurrent.futures import Executor
+from dataclasses import replace
 from os import PathLike
+from pathlib import Path
 from typing import Any, Unpack
 
+import numpy as np
 import polars as pl
 
 from olsreport.analysis.analyse import analyse
 from olsreport.api.reports import Report
 from olsreport.errors import InputError
 from olsreport.reporting.compose import choose_sections
+from olsreport.reporting.templates import check_overrides
 from olsreport.spec import Choices, Spec
 from olsreport.tables import GROUP, Table, read, read_new_rows, split
 
 
+@np.errstate(all="ignore")
 def report(data: Any, *, predict: Any = None, **choices: Unpack[Choices]) -> Report:
     """Analyse a table, cross-check the fit, and return its Report.
 
@@ -25,12 +30,14 @@ def report(data: Any, *, predict: Any = None, **choices: Unpack[Choices]) -> Rep
     Raises InputError for bad data or choices, and CrossCheckError if statsmodels disagrees with the fit.
     """
     spec = Spec.from_options(**choices)
+    data, predict = (Path(x).expanduser() if isinstance(x, str | PathLike) else x for x in (data, predict))
     if any(kind.__module__.startswith("statsmodels.") for kind in type(data).__mro__):
         from olsreport.api.statsmodels_results import reproduce
 
         made = reproduce(data, spec, lambda frame, spec: build(frame, spec, predict=predict))
     else:
         made = build(data, spec, predict=predict)
+    made = replace(made, inputs=tuple(path.absolute() for path in (data, predict) if isinstance(path, Path)))
     made.analysis.crosscheck.get()
     made.first_page  # noqa: B018 - a wrong display name or wording should raise here, not on saving
     return made
@@ -67,7 +74,9 @@ def build_each(
 
 
 def read_table(data: Any, spec: Spec, group: str | None, progress: bool) -> Table:
-    choose_sections(spec.look)  # a misspelt section fails before the work, not after
+    choose_sections(spec.look)  # a misspelt section or template fails before the work, not after
+    if spec.look.template:
+        check_overrides(spec.look.template)
     model = spec.model
     if model.formula is not None:
         from olsreport.analysis.formula import Formula

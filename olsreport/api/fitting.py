@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from olsreport.api.arrays import Layout, Observations, columns_of, refuse_missing
 from olsreport.errors import InputError
 from olsreport.imports import quietly_import
 from olsreport.parallel import map_in_threads
-from olsreport.spec import Model
+from olsreport.spec import Spec
 from olsreport.stats.basis import INTERCEPT, Basis
 from olsreport.stats.extended import BLOCK, Array, Extended, gram
 from olsreport.stats.inference import Inference, variance_inflation
@@ -40,16 +41,17 @@ class Fit:
     ss_residual: float
     _inference: Inference
     _moments: Moments
-    _columns: tuple[str, ...]
+    _layout: Layout
     _degree: int
 
     @cached_property
+    @np.errstate(all="ignore")
     def terms(self) -> "pd.DataFrame":
         """One row for each term. A term that repeats earlier ones stays visible, with NaN for its figures."""
         fit, solution = self._inference, self._inference.solution
         figures = {name: getattr(fit, name) for name in ("std_error", "p_value", "hc3_std_error", "hc3_p_value")}
         figures = {"estimate": solution.estimate, **figures, "vif": variance_inflation(self._moments, solution)}
-        names = _term_names(self._columns, self._degree)
+        names = _term_names(self._layout.names, self._degree)
         first = int(not solution.intercept)
         frame = quietly_import("pandas").DataFrame(figures, solution.columns).reindex(range(first, len(names)))
         frame.insert(0, "name", names[first:])
@@ -61,41 +63,38 @@ class Fit:
 
     def intervals(self, X: Any, confidence: float = 0.95) -> "pd.DataFrame":
         """Fitted values, with intervals for the mean (mean_low, mean_high) and for one new row (low, high)."""
-        value, mean, single = self._predict(X, Model(confidence=confidence).confidence)
+        value, mean, single = self._predict(X, Spec.from_options(confidence=confidence).model.confidence)
         bounds = {"mean_low": value - mean, "mean_high": value + mean, "low": value - single, "high": value + single}
         return quietly_import("pandas").DataFrame({"value": value, **bounds})
 
     def __repr__(self) -> str:
         return f"<olsreport.Fit: n = {self.n:,}, R² = {self.r_squared:.4f}>"
 
+    @np.errstate(all="ignore")
     def _predict(self, X: Any, confidence: float) -> Array:
-        names, values = _columns_of(X)
-        if names and self._columns != _default_names(len(self._columns)):
-            if absent := [name for name in self._columns if name not in names]:
-                raise InputError(f"X lacks the column {absent[0]!r}.")
-            values = [values[names.index(name)] for name in self._columns]
-        if len(values) != len(self._columns):
-            raise InputError(f"X has {len(values)} columns, but the fit has {len(self._columns)}.")
-        rows = _Observations(values, np.zeros(len(values[0])), self._degree)
+        columns = self._layout.select(X)
+        rows = Observations(columns, np.zeros(len(columns[0])), self._degree)
         designs = (self._moments.basis.apply(rows.raw(start)) for start in range(0, len(rows.y) or 1, BLOCK))
         return np.hstack([self._inference.predict(design, confidence) for design in designs])
 
 
+@np.errstate(all="ignore")
 def fit(X: Any, y: Any, *, intercept: bool = True, degree: int = 1) -> Fit:
     """Regress y on the columns of X, with classical and HC3 inference.
 
-    X is an array, a list of rows, one vector, or a pandas, Polars or Arrow table of numbers. It needs no column of
-    ones. A missing or infinite value raises InputError; `olsreport.report` leaves such rows out instead.
+    X is an array, a list of rows, one vector, a dict of columns, or a pandas, Polars or Arrow table of numbers. It
+    needs no column of ones; if it has one, that is the intercept. A missing or infinite value raises InputError;
+    `olsreport.report` leaves such rows out instead.
     """
-    Model(degree=degree)
-    names, columns = _columns_of(X)
-    _, (response, *more) = _columns_of(y)
+    model = Spec.from_options(intercept=intercept, degree=degree).model
+    layout, columns = Layout.learn(X)
+    intercept, degree = model.intercept or layout.ones is not None, model.degree
+    _, (response, *more) = columns_of(y, "y")
     if more or len(response) != len(columns[0]):
         raise InputError(f"y must be one column with a value for each of the {len(columns[0]):,} rows of X.")
     if hasattr(X, "iloc") and hasattr(y, "iloc") and not X.index.equals(y.index):
         raise InputError("X and y have different indexes. Align them, or pass arrays.")
-    names = names or _default_names(len(columns))
-    rows, terms = _Observations(columns, response, degree), (*_term_names(names, degree), "y")
+    rows, terms = Observations(columns, response, degree), (*_term_names(layout.names, degree), "y")
     refuse_too_many_terms(len(terms) - 1)
     refuse_too_few_rows(len(response), len(terms) - 2 + intercept)
 
@@ -104,12 +103,13 @@ def fit(X: Any, y: Any, *, intercept: bool = True, degree: int = 1) -> Fit:
     starts = range(0, len(response), BLOCK)
     tasks = [starts[at : at + BLOCKS_A_TASK] for at in range(0, len(starts), BLOCKS_A_TASK)]
 
+    @np.errstate(all="ignore")  # each thread has its own, and a missing value is refused below
     def gram_of(task: range) -> Extended:
         return reduce(add, (gram(basis.apply(rows.raw(start))) for start in task))
 
     moments = Moments(reduce(add, map_in_threads(gram_of, tasks)), basis)
     if not np.isfinite(moments.gram.high).all():
-        _refuse_missing((*names, "y"), [*columns, response])
+        refuse_missing((*layout.names, "y"), [*columns, response])
     refuse_out_of_range(moments, terms)
     slopes = moments.independent(np.arange(1, len(terms) - 1))
     if not len(slopes) or not len(moments.independent(np.array([len(terms) - 1]))):
@@ -122,59 +122,7 @@ def fit(X: Any, y: Any, *, intercept: bool = True, degree: int = 1) -> Fit:
     found = Inference(solution, reduce(add, map_in_threads(sandwich_of, tasks)))
     statistics = (found.r_squared, found.adj_r_squared, found.loo_r_squared, found.residual_sd, found.f_statistic)
     squares = (solution.ss_total, solution.ss_regression, solution.ss_residual)
-    return Fit(solution.n, *statistics, *squares, found, moments, names, degree)
-
-
-@dataclass(frozen=True)
-class _Observations:
-    columns: Sequence[Array] | Array
-    y: Array
-    degree: int
-
-    def raw(self, start: int, step: int = 1) -> Array:
-        """The raw design of one block. The caller's arrays are only ever read, a block at a time."""
-        rows = slice(start, start + BLOCK * step, step)
-        raw = np.empty((len(self.columns) * self.degree + 2, len(self.y[rows])))
-        raw[0], raw[-1] = 1, self.y[rows]
-        block = self.columns[:, rows] if isinstance(self.columns, np.ndarray) else [x[rows] for x in self.columns]
-        for power in range(self.degree):
-            raw[1 + power : -1 : self.degree] = block
-        return raw
-
-
-def _columns_of(data: Any) -> tuple[tuple[str, ...], Sequence[Array] | Array]:
-    """The names, where there are any, and the columns. Arrays of numbers are not copied."""
-    try:
-        labels = getattr(data, "column_names", None) or list(getattr(data, "columns", ()))
-        if labels:
-            return tuple(map(str, labels)), [_numbers(data[label]).reshape(len(data)) for label in labels]
-        values = _numbers(data)
-        if values.ndim not in (1, 2) or not values.shape[-1]:
-            raise ValueError(f"got the shape {values.shape}")
-        return (), values.T if values.ndim == 2 else values[None]
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            f"olsreport.fit takes rows and columns of numbers: {error}. olsreport.report takes categories."
-        ) from error
-
-
-def _numbers(values: Any) -> Array:
-    array = np.ma.filled(values.astype(float), np.nan) if np.ma.isMaskedArray(values) else np.asarray(values)
-    if array.dtype.kind in "cmM":
-        raise TypeError(f"got {array.dtype}")
-    return array if array.dtype.kind in "fiub" else array.astype(float)
-
-
-def _refuse_missing(names: Sequence[str], columns: Sequence[Array]) -> None:
-    for name, values in zip(names, columns, strict=True):
-        if not (finite := np.isfinite(values)).all():
-            raise InputError(
-                f"{name} has {values[finite.argmin()]} at position {finite.argmin()}. Remove such rows first."
-            )
-
-
-def _default_names(count: int) -> tuple[str, ...]:
-    return tuple(f"x{number}" for number in range(1, count + 1))
+    return Fit(solution.n, *statistics, *squares, found, moments, layout, degree)
 
 
 def _term_names(columns: Sequence[str], degree: int) -> list[str]:

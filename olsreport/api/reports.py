@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from olsreport.analysis import history
 from olsreport.analysis.audiences import audience_analyses
@@ -21,7 +22,7 @@ from olsreport.outputs.result import json_bytes
 from olsreport.outputs.terminal import summary_text
 from olsreport.reporting.compose import compose
 from olsreport.reporting.context import Context
-from olsreport.reporting.document import FirstPage
+from olsreport.reporting.document import Document, FirstPage
 from olsreport.reporting.first_page import first_page
 from olsreport.spec import Spec
 from olsreport.tables import Table
@@ -36,6 +37,7 @@ class Report:
     group: str | None = None
     period: str | None = None
     earlier: tuple[tuple[str, history.Snapshot], ...] = ()
+    inputs: tuple[Path, ...] = ()  # files that `save` must not replace
 
     @cached_property
     def first_page(self) -> FirstPage:
@@ -47,11 +49,12 @@ class Report:
         """Each has a code, a subject and its numbers."""
         return self._context.findings
 
-    def save(self, *paths: str | PathLike[str]) -> None:
+    def save(self, path: str | PathLike[str], *more: str | PathLike[str]) -> None:
         """Write the report to each path, in the format of its ending: .pdf, .html, .json or .xlsx."""
-        endings = {Path(path): ending_of(Path(path)) for path in paths}
-        write_all({path: self.render(ending) for path, ending in endings.items()})
+        endings = {target: ending_of(target) for target in map(self._target, (path, *more))}
+        write_all({target: self.render(ending) for target, ending in endings.items()})
 
+    @np.errstate(all="ignore")
     def render(self, ending: str) -> bytes:
         """The content of the file that `save` would write for this ending."""
         if ending not in ENDINGS:
@@ -67,7 +70,7 @@ class Report:
 
         if ending == ".pdf":
             load_weasyprint()  # first: it may be missing, and the cross-check may still be under way
-        page = make_page(self._context, compose(self._context, self.first_page), paper=ending == ".pdf")
+        page = make_page(self._context, self._document, paper=ending == ".pdf")
         self.analysis.crosscheck.get()  # raises on disagreement, even where the appendix is left out
         return pdf_bytes(page) if page.paper else page.text.encode()
 
@@ -112,5 +115,30 @@ class Report:
 
     @cached_property
     def _context(self) -> Context:
-        changes = history.compare_periods(self.analysis, self.period or "", self.earlier) if self.earlier else None
+        earlier = [(period, self._visible(snapshot)) for period, snapshot in self.earlier]
+        changes = history.compare_periods(self.analysis, self.period or "", earlier) if earlier else None
         return Context(self.analysis, self.spec.look, self.group, self.period, changes)
+
+    @cached_property
+    def _document(self) -> Document:
+        """Made once, so that a plugin's section is the same in every format."""
+        return compose(self._context, self.first_page)
+
+    def _visible(self, snapshot: history.Snapshot) -> history.Snapshot:
+        """An audience's past holds only its own rows, and the terms that it may see now."""
+        if (audience := self.analysis.view.audience) is None:
+            return snapshot
+        shown = {term.name for term in self.analysis.full.terms}
+        return msgspec.structs.replace(
+            snapshot,
+            terms={name: estimate for name, estimate in snapshot.terms.items() if name in shown},
+            review=[row for row in snapshot.review if row.group == audience],
+        )
+
+    def _target(self, path: str | PathLike[str]) -> Path:
+        if not isinstance(path, str | PathLike):
+            raise InputError(f"save takes paths, not {type(path).__name__}. For the bytes, use render('.pdf').")
+        target = Path(path).expanduser()
+        if target.exists() and any(source.exists() and target.samefile(source) for source in self.inputs):
+            raise InputError(f"{target} is an input, and the report would replace it. Choose another name.")
+        return target

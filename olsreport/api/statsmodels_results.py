@@ -1,5 +1,6 @@
 """Reports from fitted statsmodels results. The model is fitted again, and must come out the same."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -13,6 +14,12 @@ from olsreport.imports import quietly_import
 from olsreport.spec import Model, Spec
 
 Builder = Callable[[Any, Spec], Report]
+
+QUOTED = re.compile(r"""\bQ\((['"])(.*?)\1\)""")
+CODED = re.compile(r"\bC\(([^,]+?)(?:,[^\[]*)?\)(?=\[)")
+LEVEL = re.compile(r"\[(?:T\.)?([^\]]*)\]")
+TOLERANCE = 1e-6
+INSTEAD = "Pass the table instead."
 
 
 def reproduce(results: Any, spec: Spec, build: Builder) -> Report:
@@ -32,53 +39,70 @@ def _refuse_others(results: Any) -> None:
     linear = quietly_import("statsmodels.regression.linear_model")
     model = getattr(results, "model", None)
     if model is None:
-        raise InputError(f"This {type(results).__name__} is not a fitted result. Call its .fit() first.")
+        raise InputError(f"This {type(results).__name__} is not a fitted result. Pass what OLS(...).fit() returns.")
+    only = "olsreport reproduces ordinary least squares only"
     if type(model) is not linear.OLS:
-        raise InputError(
-            f"olsreport reproduces ordinary least squares only, and this is a {type(model).__name__} model."
-        )
-    if not isinstance(getattr(results, "_results", results), linear.OLSResults):
-        raise InputError("olsreport reproduces ordinary least squares only, and this is a regularised fit.")
+        raise InputError(f"{only}, and this is a {type(model).__name__} model.")
+    if not isinstance(getattr(results, "_results", results), linear.OLSResults) or hasattr(results, "regularized"):
+        raise InputError(f"{only}, and this is a regularised fit.")
+    if np.ndim(results.params) > 1:
+        raise InputError("olsreport takes one numeric response, and this model has several, or a category.")
     if results.cov_type not in ("nonrobust", "HC3"):
         raise InputError(f"olsreport gives classical and HC3 errors, and cannot reproduce {results.cov_type} errors.")
     if model.exog is None:
-        raise InputError("These results no longer hold their data. Pass the table instead.")
+        raise InputError(f"These results no longer hold their data. {INSTEAD}")
+    if model.rank < model.exog.shape[1]:
+        raise InputError(f"These results have no unique coefficients: their design matrix is singular. {INSTEAD}")
+    if bool(model.k_constant) != (model.exog == 1).all(axis=0).any():
+        raise InputError(f"olsreport cannot reproduce a model whose intercept is not a column of ones. {INSTEAD}")
 
 
 def _from_formula(model: Any, spec: Spec) -> tuple[Any, Spec]:
-    frame = model.data.frame
-    if not hasattr(frame, "index"):
-        raise InputError("The formula's data is not a frame.")
-    formula = model.formula.replace("Q('", "(`").replace('Q("', "(`").replace("')", "`)").replace('")', "`)")
-    return frame, replace(spec, model=replace(spec.model, formula=formula))
+    formula = QUOTED.sub(r"`\2`", model.formula)
+    return model.data.frame, replace(spec, model=replace(spec.model, formula=formula))
 
 
 def _from_matrix(model: Any, spec: Spec) -> tuple[Any, Spec]:
-    names, response = list(map(str, model.exog_names)), str(model.endog_names)
-    frame = quietly_import("pandas").DataFrame(model.exog, model.data.row_labels, names)
-    constant = [name for at, name in enumerate(names) if model.exog[0, at] and not np.ptp(model.exog[:, at])]
-    if any(frame[name].iloc[0] != 1 for name in constant) or bool(constant) != bool(model.k_constant):
-        raise InputError("olsreport cannot reproduce a model whose intercept is not a column of ones. Pass the table.")
-    frame = frame.drop(columns=constant)
-    predictors = tuple(frame.columns)
-    frame.insert(0, response, model.endog, allow_duplicates=True)
-    return frame, replace(
-        spec, model=replace(spec.model, response=response, predictors=predictors, intercept=bool(constant))
-    )
+    slopes = ~(model.exog == 1).all(axis=0)
+    response, predictors = str(model.endog_names), tuple(map(str, np.array(model.exog_names, object)[slopes]))
+    if not predictors:
+        raise InputError("This model has no predictor, so there is nothing to report.")
+    values = np.column_stack([model.endog, model.exog[:, slopes]])
+    frame = quietly_import("pandas").DataFrame(values, _row_labels(model), [response, *predictors])
+    look = spec.look
+    if hasattr(model, "formula"):  # the brackets in its terms hold no units
+        names = {term: _readable(term) for term in frame if re.search(r"[(\[]", term)}
+        look = replace(look, names=names | look.names, units=dict.fromkeys(names, "") | look.units)
+    roles = replace(spec.model, response=response, predictors=predictors, intercept=not slopes.all())
+    return frame, replace(spec, model=roles, look=look)
+
+
+def _row_labels(model: Any) -> Any:
+    """Rows without labels keep the positions that they had before incomplete ones were dropped."""
+    labels, dropped = model.data.row_labels, getattr(model.data, "missing_row_idx", ())
+    if not len(dropped) or (labels is not None and (any(labels.names) or labels.dtype.kind not in "iu")):
+        return labels
+    positions = np.delete(np.arange(len(model.endog) + len(dropped)), dropped) + 1
+    return quietly_import("pandas").Index(positions, name="Row")
+
+
+def _readable(term: str) -> str:
+    """`C(region, Treatment('West'))[T.East]` reads as `region = East`."""
+    return LEVEL.sub(r" = \1", CODED.sub(r"\1", QUOTED.sub(r"\2", term))).replace("np.", "")
 
 
 def _verified(report: Report, results: Any) -> Report:
-    solution = report.analysis.full.fit.solution
-    ours, theirs = np.sort(solution.estimate), np.sort(np.asarray(results.params))
-    if solution.n != results.nobs or len(ours) != len(theirs):
-        raise InputError("These results cannot be reproduced: their design matrix is singular. Pass the table instead.")
-    if not np.allclose(
-        ours,
-        theirs,
-        rtol=1e-6,
-        atol=1e-6 * np.sqrt(solution.ss_total) * np.linalg.norm(solution.loadings, axis=1).min(),
-    ):
+    fit = report.analysis.full.fit
+    solution, theirs = fit.solution, np.asarray(results.params)
+    if solution.n != results.nobs:
         raise InputError(
-            "These results cannot be reproduced: an accurate fit has other coefficients. Pass the table instead."
+            f"These results rest on {results.nobs:,.0f} rows, but only {solution.n:,} are observations: "
+            f"the rest are totals or the like. {INSTEAD}"
         )
+    # The terms may come in another order. A coefficient near zero is held to the scale of the response.
+    floor = TOLERANCE * np.sqrt(solution.ss_total) * np.linalg.norm(solution.loadings, axis=1)
+    matches = np.isclose(theirs, solution.estimate[:, None], rtol=TOLERANCE, atol=floor[:, None])
+    same_terms = len(theirs) == len(matches) and matches.any(axis=0).all() and matches.any(axis=1).all()
+    if not same_terms or not abs(fit.r_squared - results.rsquared) <= TOLERANCE:
+        raise InputError(f"These results cannot be reproduced: an accurate fit has other coefficients. {INSTEAD}")
     return report

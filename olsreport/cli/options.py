@@ -1,5 +1,6 @@
 """The options that make up a Spec."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,12 +11,16 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+PAIR = re.compile(r"((?:\([^()=]*=[^()]*\)|[^=])++)=(.*)", re.DOTALL)  # the = in "Sex (1=male)" is part of the name
 
 
 def _pairs(_: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
-    if bad := [value for value in values if "=" not in value[1:]]:
-        raise click.BadParameter(f"{bad[0]!r} must be written COLUMN=TEXT.", param=option)
-    return {column.strip(): text.strip() for column, _, text in (value.rpartition("=") for value in values)}
+    pairs = {}
+    for value in values:
+        if not (pair := PAIR.fullmatch(value)):
+            raise click.BadParameter(f"{value!r} must be written COLUMN=TEXT.", param=option)
+        pairs[pair[1].strip()] = pair[2].strip()
+    return pairs
 
 
 def _names(_: click.Context, __: click.Parameter, value: str | None) -> list[str] | None:

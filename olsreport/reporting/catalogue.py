@@ -14,9 +14,11 @@ from typing import Any
 
 from olsreport.errors import InputError
 from olsreport.reporting.templates import BUILT_IN
+from olsreport.spec import did_you_mean
 
 HAN = re.compile(r"[\u3400-\u9fff]")
 LATIN_OR_NUMBER = re.compile(r"[A-Za-z0-9%−²<>$€£]")
+ALWAYS = {"row", "rows"}  # fields that every message of a report is given
 
 
 class Phrase(str):
@@ -75,23 +77,28 @@ def _overrides(path: Path, built_in: dict[str, str]) -> dict[str, str]:
         overrides = dict(_flatten(tomllib.loads(source)))
     except (OSError, ValueError) as error:
         raise InputError(f"{path}: {error}") from error
+    always = ALWAYS if "rows.one" in built_in else set()
     for key, message in overrides.items():
-        if fault := _fault(message, built_in.get(key)):
-            raise InputError(f"{path}, line {_line_of(key, source)}: {key} {fault}.")
+        place = f"{path}, line {_line_of(key, source)}: {key}"
+        if key not in built_in:
+            raise InputError(f"{place} is not a message that olsreport has.{did_you_mean(key, built_in)}")
+        if fault := _fault(message, _fields(built_in[key]) | always):
+            raise InputError(f"{place} {fault}.")
     return overrides
 
 
-def _fault(message: Any, original: str | None) -> str | None:
-    if original is None:
-        return "is not a message that olsreport has"
+def _fault(message: Any, offered: set[str]) -> str | None:
     if not isinstance(message, str):
         return "must be text in quotes"
     try:
-        unknown = _fields(message) - _fields(original)
+        unknown = _fields(message) - offered
+        forms = [form for _, _, form, _ in Formatter().parse(message) if form and form != "^" and form.count("|") != 1]
     except ValueError as error:
         return f"is not a valid message: {error}"
-    offered = ", ".join(f"{{{name}}}" for name in sorted(_fields(original))) or "none"
-    return f"uses {{{min(unknown)}}}, but its fields are: {offered}" if unknown else None
+    if unknown:
+        listed = ", ".join(f"{{{name}}}" for name in sorted(offered)) or "none"
+        return f"uses {{{min(unknown)}}}, but its fields are: {listed}"
+    return f"has the form :{forms[0]}, but only :^ and :one|many are known" if forms else None
 
 
 def _fields(message: str) -> set[str]:
@@ -103,6 +110,6 @@ def _line_of(key: str, source: str) -> int:
     for number, line in enumerate(source.splitlines(), 1):
         if header := re.match(r"\s*\[([^\]]+)\]", line):
             table = header[1].strip() + "."
-        elif key.startswith(table + line.partition("=")[0].strip().strip("\"'")) and "=" in line:
+        elif "=" in line and f"{key}.".startswith(table + re.sub(r"[\s\"']", "", line.partition("=")[0]) + "."):
             return number
     return 1

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
 from olsreport.analysis.design import Predictor
@@ -65,6 +66,11 @@ class Context:
     def rows(self) -> Rows:
         """Every row or, in a large table, a sample and those that stand out."""
         return self.analysis.view.rows
+
+    @property
+    def sample(self) -> Rows:
+        """Every row or, in a large table, the random sample alone: the rows to take averages over."""
+        return self.rows.take(np.flatnonzero(self.analysis.view.sampled))
 
     def baseline(self, predictor: Predictor) -> str | None:
         """The level that a category's coefficients are measured from, where it has one that may be named."""

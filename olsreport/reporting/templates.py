@@ -1,24 +1,27 @@
 """Jinja2 templates. A user's folder overrides any one file and inherits the rest."""
 
+import re
 import traceback
+from collections.abc import Iterator
 from functools import cache
 from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from olsreport.errors import InputError, OlsReportError
+from olsreport.spec import did_you_mean
 
 if TYPE_CHECKING:
     import jinja2
 
 BUILT_IN = Path(str(resources.files("olsreport_templates")))
+ENDINGS = (".j2", ".html", ".css", ".toml")
+JINJA_TAG = re.compile(r"\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}", re.DOTALL)
 
 
 class Templates:
     def __init__(self, folder: Path | None = None) -> None:
         self._folder = folder
-        if folder:
-            _refuse_strangers(folder)
 
     def render(self, name: str, /, **values: Any) -> str:
         environment = _environment(self._folder) if self._folder else _shared_environment()
@@ -41,14 +44,56 @@ class Templates:
         return f"{own[-1].filename}, line {own[-1].lineno}" if own else f"The templates in {self._folder}"
 
 
-def _refuse_strangers(folder: Path) -> None:
-    """A misspelt file would be ignored without a word, so the folder must override something."""
+def check_overrides(folder: Path) -> None:
+    """Refuse what would be ignored without a word: a misspelt or misplaced file, or a broken style."""
     if not folder.is_dir():
         raise InputError(f"The template folder {folder} does not exist.")
-    if not any((BUILT_IN / path.relative_to(folder)).is_file() for path in folder.rglob("*.*")):
+    known = _names(BUILT_IN)
+    sources = {name: _source(folder / name) for name in _names(folder)}
+    for name, source in sources.items():
+        if name not in known and not any(name in other for other in sources.values()):
+            homes = [other for other in known if Path(other).name == Path(name).name]
+            if homes or "/" in name or name.endswith(".j2"):  # a job file may share the folder
+                hint = f" It belongs at {homes[0]}." if homes else did_you_mean(name, known)
+                raise InputError(f"{folder / name} overrides no template, and none includes it.{hint}")
+        if name.endswith(".css") and (fault := next(_style_faults(source), None)):
+            raise InputError(f"{folder / name}, line {fault.source_line}: {fault.message}")
+    if not sources.keys() & known:
         raise InputError(
             f"Nothing in {folder} overrides a template. Its files must be named and placed like those in {BUILT_IN}."
         )
+
+
+def _names(folder: Path) -> list[str]:
+    """Of the files at the top, and in the subfolders that ours has."""
+    places = [folder, *(folder / inner.name for inner in BUILT_IN.iterdir() if inner.is_dir())]
+    files = (path for place in places for path in place.glob("[!.]*") if path.suffix in ENDINGS)
+    return sorted(path.relative_to(folder).as_posix() for path in files)
+
+
+def _source(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from error
+
+
+def _style_faults(source: str) -> Iterator[Any]:
+    """Of syntax alone: which properties there are depends on the browser."""
+    import tinycss2
+
+    def faults(nodes: list[Any]) -> Iterator[Any]:
+        for node in nodes:
+            if node.type == "error":
+                yield node
+            elif getattr(node, "content", None):
+                yield from faults(tinycss2.parse_blocks_contents(node.content))
+
+    plain = JINJA_TAG.sub(lambda tag: "x" * tag[0].startswith("{{") + "\n" * tag[0].count("\n"), source)
+    return faults(tinycss2.parse_stylesheet(plain))
 
 
 @cache

@@ -1,0 +1,117 @@
+"""The caller's arrays, lists and frames as columns of numbers. They are only ever read, a block at a time."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from olsreport.errors import InputError
+from olsreport.stats.extended import BLOCK, Array
+
+Columns = Sequence[Array] | Array
+
+
+@dataclass(frozen=True)
+class Observations:
+    columns: Columns
+    y: Array
+    degree: int
+
+    def raw(self, start: int, step: int = 1) -> Array:
+        """The raw design of one block."""
+        rows = slice(start, start + BLOCK * step, step)
+        raw = np.empty((len(self.columns) * self.degree + 2, len(self.y[rows])))
+        raw[0], raw[-1] = 1, self.y[rows]
+        block = self.columns[:, rows] if isinstance(self.columns, np.ndarray) else [x[rows] for x in self.columns]
+        for power in range(self.degree):
+            raw[1 + power : -1 : self.degree] = block
+        return raw
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where a fit's predictors stand in X, so that new rows can be given in the same way."""
+
+    names: tuple[str, ...]  # of the predictors
+    labelled: bool  # whether the names are X's own
+    ones: int | None  # the place of a column of ones, which is the intercept and no predictor
+
+    @classmethod
+    def learn(cls, X: Any) -> tuple["Layout", Columns]:
+        labels, columns = columns_of(X, "X")
+        ones = next((at for at, x in enumerate(columns) if len(x) and x[0] == x[-1] == 1 and (x == 1).all()), None)
+        columns = _without(columns, ones)
+        if not len(columns):
+            raise InputError("X is the same in every row, so there is nothing to fit.")
+        names = _without(labels, ones) if labels else [f"x{at + 1}" for at in range(len(columns))]
+        return cls(tuple(names), bool(labels), ones), columns
+
+    def select(self, X: Any) -> Columns:
+        """By name where both tables have names, or else by place."""
+        labels, columns = columns_of(X, "X", self.names if self.labelled else ())
+        if labels and self.labelled:
+            return columns
+        widths = (len(self.names), len(self.names) + (self.ones is not None))
+        if np.ndim(X) == 1 and len(self.names) > 1 and len(columns[0]) in widths:
+            columns = columns[0][:, None]  # one row
+        if len(columns) not in widths:
+            raise InputError(f"The fit has {len(self.names)} predictors, and X has {len(columns)}.")
+        if len(columns) == len(self.names):
+            return columns
+        if not (columns[self.ones or 0] == 1).all():
+            raise InputError("X has something other than ones where the fit had its column of ones.")
+        return _without(columns, self.ones)
+
+
+def columns_of(data: Any, called: str, wanted: Sequence[str] = ()) -> tuple[tuple[str, ...], Columns]:
+    """The names, where there are any, and the columns. Of a table, only those `wanted` are read, if any are."""
+    if labels := _labels(data):
+        names = {str(label): label for label in labels}
+        if len(names) < len(labels):
+            raise InputError(f"{called} has two columns of the same name. Rename one.")
+        if absent := [name for name in wanted if name not in names]:
+            raise InputError(f"{called} lacks the column {absent[0]!r}.")
+        chosen = tuple(wanted or names)
+        columns = [_numbers(data[names[name]], f"The column {name!r}") for name in chosen]
+        if any(column.ndim != 1 or len(column) != len(columns[0]) for column in columns):
+            raise InputError(f"The columns of {called} must be vectors of one length.")
+        return chosen, columns
+    values = _numbers(data, called)
+    if values.ndim not in (1, 2) or not values.shape[-1]:
+        raise InputError(f"{called} must be a vector, or rows and columns, but its shape is {values.shape}.")
+    name = getattr(data, "name", None)
+    return (name,) if isinstance(name, str) and name and not wanted else (), np.atleast_2d(values.T)
+
+
+def refuse_missing(names: Sequence[str], columns: Sequence[Array]) -> None:
+    for name, values in zip(names, columns, strict=True):
+        if not (finite := np.isfinite(values)).all():
+            at = finite.argmin()
+            raise InputError(f"{name} has {values[at]} at position {at}, counting from 0. Remove such rows first.")
+
+
+def _labels(data: Any) -> list[Any]:
+    if hasattr(data, "collect") or hasattr(data, "compute"):
+        raise InputError("olsreport.fit takes data that is in memory. Collect it first, or use olsreport.report.")
+    if isinstance(data, Mapping):
+        return list(data)
+    return list(getattr(data, "column_names", None) or getattr(data, "columns", ()))
+
+
+def _numbers(values: Any, called: str) -> Array:
+    """An array of numbers is not copied."""
+    try:
+        array = np.ma.filled(values.astype(float), np.nan) if hasattr(values, "filled") else np.asarray(values)
+        if array.dtype.kind in "cmM" or str(getattr(values, "dtype", "")) == "category":
+            raise TypeError(f"it holds {getattr(values, 'dtype', array.dtype)}")
+        return array if array.dtype.kind in "fiub" else array.astype(float)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(
+            f"{called} is not made of numbers: {error}. olsreport.report takes files and categories."
+        ) from error
+
+
+def _without(items: Any, at: int | None) -> Any:
+    """A leading column is sliced off, so that an array stays one."""
+    return items if at is None else [*items[:at], *items[at + 1 :]] if at else items[1:]
