@@ -7,7 +7,7 @@ from olsreport.reporting.document import Table
 from olsreport.reporting.fonts import text_width
 
 SIZE, SMALLEST = 8.2, 5.6  # points
-PADDING = 0.9  # of the font size, for each cell
+PADDING = 1.2  # of the font size, for each cell
 BOLD = 1.07
 WRAPPED_TEXT = 8  # the narrowest that a column of long text may become, in font sizes
 
@@ -24,9 +24,10 @@ def lay_out(table: Table, width: float) -> Layout:
         head = table.head[at] if table.head else ""
         cells = max((text_width(row[at], 1) for row in table.rows), default=0) * (BOLD if table.marked else 1)
         word = max(text_width(word, BOLD) for word in re.split(r"[\s（-]|(?<=[\u3400-\u9fff]{3})", head))
-        heading = min(max(word, text_width(head, BOLD) / 4), WRAPPED_TEXT)
+        line = max(text_width(line, BOLD) for line in head.split("\n"))
+        heading = min(max(word, line / 7), WRAPPED_TEXT)
         least.append(PADDING + max(heading, min(cells, WRAPPED_TEXT) if at in table.text_columns else cells))
-        wanted.append(max(least[-1], PADDING + cells, PADDING + min(text_width(head, BOLD), 2 * WRAPPED_TEXT)))
+        wanted.append(max(least[-1], PADDING + cells, PADDING + min(line, 2 * WRAPPED_TEXT)))
     size = max(SMALLEST, min(SIZE, width / sum(least)))
     spare, lacking = max(width / size - sum(least), 0), [w - n for w, n in zip(wanted, least, strict=True)]
     # Columns that lack little are served first, so that one long text does not make all the others wrap.

@@ -32,7 +32,7 @@ def summary_text(context: Context, page: FirstPage) -> str:
         say.sentences(say("terminal.sheet", name=sheet) if sheet else None, roles(context), accounting(context)),
         *left_out[:MAX_LISTED],
         *([say("terminal.more", count=len(left_out) - MAX_LISTED)] if len(left_out) > MAX_LISTED else []),
-        *(paragraph.text for paragraph in equation(context, analysis.full)),
+        *(paragraph.text.replace("\xa0", " ") for paragraph in equation(context, analysis.full)),
         say("terminal.fit", count=analysis.crosscheck.get().compared, **figures),
     ]
     return CONTROL.sub(" ", "\n".join(lines))

@@ -18,6 +18,6 @@ def equation(context: Context, model: Regression) -> list[Paragraph]:
     right = ""
     for term in model.terms:
         sign = "−" if term.estimate < 0 else "+"
-        size = numbers.short(abs(term.estimate), digits) + (f" × {say.label(term.name)}" if term.column else "")
-        right += f" {sign} {size}" if right else sign.strip("+") + size
+        size = numbers.short(abs(term.estimate), digits) + (f"\xa0×\xa0{say.label(term.name)}" if term.column else "")
+        right += f" {sign}\xa0{size}" if right else sign.strip("+") + size
     return [Paragraph(f"{say.label(design.response.name)} = {right}", "formula")]

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from olsreport.analysis.design import Predictor
+from olsreport.analysis.design import Predictor, columns_of
 from olsreport.analysis.effects import effect_of
 from olsreport.analysis.scrutiny import LEADERS
-from olsreport.analysis.verdicts import JOINT_P
+from olsreport.analysis.verdicts import JOINT_P, TWIN_CORRELATION, VERDICT_P
 from olsreport.reporting import numbers
 from olsreport.reporting.context import Context
 from olsreport.reporting.document import Figure, FirstPage
@@ -17,7 +17,7 @@ from olsreport.reporting.effects import tell
 from olsreport.reporting.figures.fits import draw_fit, fit_kind
 from olsreport.reporting.figures.style import MAX_POINTS
 from olsreport.reporting.fonts import text_width
-from olsreport.reporting.headline import firm_predictors, headline, source_names
+from olsreport.reporting.headline import firm_predictors, headline, seems_strong, source_names
 from olsreport.reporting.sections.changes import change_line
 from olsreport.reporting.words import clip
 
@@ -32,7 +32,8 @@ class Point(NamedTuple):
 
 def first_page(context: Context) -> FirstPage:
     say, look = context.words, context.look
-    points = [*_firm(context), *_doubtful(context), *_rows(context), *_others(context), *_background(context)]
+    lead = _firm(context) if context.analysis.main else _nothing_firm(context)
+    points = [*_twins(context), *lead, *_doubtful(context), *_rows(context), *_others(context), *_background(context)]
     chosen = sorted(points, key=lambda point: point.rank)[:MOST]
     chosen = [point for at, point in enumerate(chosen) if point.rank < FILLER or at < FEWEST]
     return FirstPage(
@@ -52,13 +53,18 @@ def first_chart(context: Context, page: FirstPage) -> Figure:
     model = analysis.main or analysis.ranking[0]
     kind, x = fit_kind(context, model), source_names(context, model.predictors)
     caption = say(f"chart.{kind}", y=context.y, x=x, level=context.level)
-    caption = say.sentences(caption, None if analysis.main else say("chart.not_established"), density_note(context))
+    caption = say.sentences(
+        caption,
+        say("chart.marked") if context.found("unusual_row") else None,
+        None if analysis.main else say("chart.not_established"),
+        density_note(context),
+    )
     body = [*page.findings, page.change or "", page.comment or "", page.limits, caption]
     text = 29 * (text_width(page.headline, 21) // 430 + 1) + sum(
         17 * (text_width(line, 10.5) // 430) + 26 for line in body if line
     )
-    room = (590 if context.look.paper == "A4" else 540) - text - 30 * bool(context.look.logo) - 20 * bool(page.comment)
-    return Figure(partial(draw_fit, context, model, True), caption, height=float(np.clip(room, 140, 310)))
+    room = (615 if context.look.paper == "A4" else 565) - text - 30 * bool(context.look.logo) - 20 * bool(page.comment)
+    return Figure(partial(draw_fit, context, model, True), caption, height=float(np.clip(room, 140, 350)))
 
 
 def density_note(context: Context) -> str | None:
@@ -70,8 +76,7 @@ def density_note(context: Context) -> str | None:
 
 def _firm(context: Context) -> Iterator[Point]:
     say, analysis, firm = context.words, context.analysis, firm_predictors(context)
-    if not analysis.main:
-        return
+    assert analysis.main
     # Where predictors interact, the interaction speaks for them.
     speakers = [p for p in firm if not any(set(p.sources) < set(other.sources) for other in firm)]
     adjusted = len({s for p in analysis.main.predictors for s in p.sources}) > 1
@@ -93,20 +98,31 @@ def _firm(context: Context) -> Iterator[Point]:
             else say("points.linked", y=context.y, x=source_names(context, [predictor]))
         )
         merged = len(speakers) == 1 and not analysis.exact
-        yield Point((ESSENTIAL, IMPORTANT, USEFUL)[at], say.sentences(text, explained) if merged else text)
+        yield Point((ESSENTIAL, IMPORTANT, IMPORTANT)[at], say.sentences(text, explained) if merged else text)
     if len(speakers) != 1 or analysis.exact:
         yield Point(ESSENTIAL, explained)
 
 
-def _doubtful(context: Context) -> Iterator[Point]:
+def _twins(context: Context) -> Iterator[Point]:
     say, analysis = context.words, context.analysis
     for at, group in enumerate(analysis.inseparable[:2]):
-        x = source_names(context, group.predictors, 4)
-        yield Point(IMPORTANT if at else ESSENTIAL, say("points.inseparable", y=context.y, x=x))
+        key, columns = "points.inseparable", columns_of(group.predictors)
+        plain = all(p.kind in ("number", "log") for p in group.predictors)
+        if plain and analysis.correlation[np.ix_(columns, columns)].min() >= TWIN_CORRELATION:
+            slopes = {
+                v.alone.p < VERDICT_P and np.sign(analysis.alone(v.predictor).fit.solution.beta[-1])
+                for v in map(analysis.verdict, group.predictors)
+            }
+            key = "points.twins_up" if slopes == {1} else "points.twins_down" if slopes == {-1} else key
+        yield Point(IMPORTANT if at else ESSENTIAL, say(key, y=context.y, x=source_names(context, group.predictors, 4)))
+
+
+def _doubtful(context: Context) -> Iterator[Point]:
+    say, analysis = context.words, context.analysis
     for finding in context.found("fragile")[:2]:
-        rows = [say.row(row) for row in finding.numbers["rows"]]
+        rows = finding.numbers["rows"]
         key = "points.fragile_unnamed" if not rows else "points.fragile" if len(rows) == 1 else "points.fragile_several"
-        which = say.listing(rows, 3) if rows else ""
+        which = say.rows(rows, 3) if rows else ""
         yield Point(IMPORTANT, say(key, y=context.y, x=say.name(finding.subject or ""), which=which))
     if analysis.checks.curvature.failed:
         yield Point(ESSENTIAL, say("points.curved" if analysis.main else "points.only_curved"))
@@ -117,17 +133,15 @@ def _rows(context: Context) -> Iterator[Point]:
     told = []
     for finding in unusual[: 1 if len(unusual) > 2 else 2]:
         actual, expected = finding.numbers["actual"], finding.numbers["expected"]
-        texts = [
-            numbers.rounded(value, min(abs(actual - expected), max(abs(actual), abs(expected))))
-            for value in (actual, expected)
-        ]
+        gap = min(abs(actual - expected), max(abs(actual), abs(expected)))
+        texts = [min(numbers.short(actual), numbers.rounded(actual, gap, 4), key=len), numbers.rounded(expected, gap)]
         if not say.bracketed(context.response):
             texts = [say.amount(text, context.response) for text in texts]
         told.append(
             say("points.unusual", which=say.row(finding.subject or ""), y=context.y, actual=texts[0], expected=texts[1])
         )
     if len(unusual) > 2:
-        more = say.listing([say.row(finding.subject or "") for finding in unusual[1:]])
+        more = say.rows([finding.subject or "" for finding in unusual[1:]])
         told.append(
             say("points.unusual_many" if len(unusual) == LEADERS else "points.unusual_more", which=more, count=LEADERS)
         )
@@ -158,10 +172,12 @@ def _others(context: Context) -> Iterator[Point]:
         known = source_names(context, analysis.main.predictors)
         yield Point(
             IMPORTANT,
-            say(key, known=known, others=others or say.plural("points.other_indicators", count=len(rest.predictors))),
+            say(
+                key,
+                known=known,
+                others=others or say.plural("points.other_indicators", count=say.count(len(rest.predictors))),
+            ),
         )
-    elif not analysis.main:
-        yield from _nothing_firm(context)
     # Twins trade signs by their nature, and have been spoken of already.
     twins = {p for group in analysis.inseparable for p in group.predictors}
     for verdict in [v for v in analysis.verdicts if v.reversed_by and v.predictor not in twins][:1]:
@@ -175,7 +191,9 @@ def reversal(context: Context, predictor: Predictor) -> str:
     rising = analysis.alone(predictor).fit.solution.beta[-1] > 0
     names = {"x": say.name(predictor.name), "y": context.y, "other": say.name(verdict.reversed_by.name)}
     status = "points.reversal_firm" if verdict.code == "established" else "points.reversal_open"
-    return say.sentences(say("points.reversal_up" if rising else "points.reversal_down", **names), say(status))
+    return say.sentences(
+        say("points.reversal_up" if rising else "points.reversal_down", **names), say(status, x=names["x"])
+    )
 
 
 def _nothing_firm(context: Context) -> Iterator[Point]:
@@ -185,6 +203,9 @@ def _nothing_firm(context: Context) -> Iterator[Point]:
     code = analysis.verdict(best.predictors[0]).code
     if code == "alone_only":
         yield Point(ESSENTIAL, say("points.alone_only", **values))
+    elif code == "not_established" and seems_strong(context):
+        which = say.rows([finding.subject or "" for finding in context.found("influential_row")], 3)
+        yield Point(ESSENTIAL, say("points.seems_strong", which=which, **values))
     elif code == "not_established" and not analysis.checks.curvature.failed:
         yield Point(ESSENTIAL, say("points.chance" if len(analysis.simple) == 1 else "points.chance_best", **values))
         yield Point(IMPORTANT, say("points.not_disproved"))
@@ -212,14 +233,16 @@ def _background(context: Context) -> Iterator[Point]:
 def _limits(context: Context) -> str:
     say, analysis, view = context.words, context.analysis, context.analysis.view
     unusual = {finding.subject for finding in context.found("unusual_row")}
-    heavy = [say.row(f.subject or "") for f in context.found("influential_row") if f.subject not in unusual]
+    heavy = [f.subject or "" for f in context.found("influential_row") if f.subject not in unusual]
     return say.sentences(
         say("limits.rows", count=analysis.n, noun=say.nouns),
         say("limits.audience", count=view.n, audience=clip(view.audience, 40)) if view.audience else None,
         say("limits.left_out", count=view.left_out_count) if view.left_out_count else None,
         say("limits.not_causes"),
-        say("limits.small_sample") if context.found("small_sample") and not analysis.exact else None,
-        say("limits.influential", which=say.listing(heavy, 3)) if heavy and not analysis.exact else None,
+        say("limits.small_sample" if analysis.n < 50 else "limits.crowded")
+        if context.found("small_sample") and not analysis.exact
+        else None,
+        say("limits.influential", which=say.rows(heavy, 3)) if heavy and not analysis.exact else None,
         say("limits.unequal_variance") if analysis.checks.unequal_variance.failed else None,
         None if analysis.design.basis.intercept else say("limits.through_origin"),
     )
@@ -230,7 +253,7 @@ def ratio_text(context: Context, ratio: float) -> str:
     ratios, say = context.analysis.view.ratios, context.words
     assert ratios
     if say.unit(ratios.response) == say.unit(ratios.per) and abs(ratios.overall) < (
-        1.5 if say.unit(ratios.per) else 0.5
+        1.5 if say.unit(ratios.per) else 0.25
     ):
         return numbers.number(100 * ratio, 3) + "%"
     return numbers.number(ratio, 3)

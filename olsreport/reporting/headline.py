@@ -1,7 +1,10 @@
 """The one sentence at the top of page 1."""
 
+from collections.abc import Sequence
+
 from olsreport.analysis.design import Predictor
 from olsreport.analysis.effects import Slope, effect_of
+from olsreport.analysis.verdicts import JOINT_P
 from olsreport.reporting.catalogue import Phrase
 from olsreport.reporting.context import Context
 
@@ -12,11 +15,11 @@ NAMED_WIDTH = 70  # characters of names that a headline can carry
 
 def headline(context: Context) -> str:
     say = context.words
-    rows = [say.row(finding.subject or "") for finding in context.found("unusual_row")]
+    rows = [finding.subject or "" for finding in context.found("unusual_row")]
     if len(rows) > 3 or sum(map(len, rows)) > NAMED_WIDTH:
         return say("headline.review_many", claim=_claim(context), count=len(rows))
     if rows:
-        return say("headline.review", claim=_claim(context), which=say.listing(rows))
+        return say("headline.review", claim=_claim(context), which=say.rows(rows))
     return say("headline.plain", claim=_claim(context))
 
 
@@ -29,9 +32,20 @@ def firm_predictors(context: Context) -> list[Predictor]:
     return sorted(firm, key=lambda predictor: -analysis.share(predictor))
 
 
-def source_names(context: Context, predictors: list[Predictor] | tuple[Predictor, ...], most: int = 3) -> Phrase:
-    names = [context.words.name(source) for source in dict.fromkeys(s for p in predictors for s in p.sources)]
-    return context.words.listing(names, most if sum(map(len, names[:most])) <= NAMED_WIDTH * most / 3 else 2)
+def source_names(context: Context, predictors: Sequence[Predictor], most: int = 3) -> Phrase:
+    """The most important first, and as many as there is room for."""
+    ranked = sorted(predictors, key=lambda predictor: -context.analysis.share(predictor))
+    names = [context.words.name(source) for source in dict.fromkeys(s for p in ranked for s in p.sources)]
+    return context.words.listing(
+        names, most if sum(map(len, names[:most])) <= NAMED_WIDTH * most / 3 else 2, "list.more_indicators"
+    )
+
+
+def seems_strong(context: Context) -> bool:
+    """Whether the best fit passes the classical test, but only by the grace of an influential row."""
+    analysis = context.analysis
+    test = analysis.verdict(analysis.ranking[0].predictors[0]).alone
+    return test.classical_p * len(analysis.simple) < JOINT_P and bool(context.found("influential_row"))
 
 
 def _claim(context: Context) -> str:
@@ -48,8 +62,10 @@ def _claim(context: Context) -> str:
         return say("headline.fragile", y=y, x=source_names(context, fragile))
     if alone := [v.predictor for v in analysis.verdicts if v.code == "alone_only"]:
         return say("headline.alone_only", y=y, x=source_names(context, alone))
+    if seems_strong(context):
+        return say("headline.fragile", y=y, x=source_names(context, analysis.ranking[0].predictors))
     everyone = analysis.design.predictors
-    x = source_names(context, everyone) if len(everyone) < 3 else say("headline.any_of", count=len(everyone))
+    x = source_names(context, everyone) if len(everyone) < 3 else say("headline.any_of", count=say.count(len(everyone)))
     return say("headline.only_curved" if analysis.checks.curvature.failed else "headline.nothing", y=y, x=x)
 
 

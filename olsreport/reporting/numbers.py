@@ -27,7 +27,9 @@ def rounded(value: float, resolution: float, digits: int = 2) -> str:
         return ABSENT
     decimals = digits - 1 - _magnitude(resolution or value)
     if value and not SMALLEST_PLAIN <= max(abs(value), abs(resolution)) < LARGEST_PLAIN:
-        return scientific(value, _magnitude(value) + decimals + 1)
+        digits = _magnitude(value) + decimals + 1
+        if digits < 10 or abs(value) > 1e16:  # otherwise the plain form is no longer
+            return scientific(value, digits)
     return fixed(value, decimals) if value or abs(resolution) >= SMALLEST_PLAIN else "0"
 
 
@@ -57,7 +59,7 @@ def as_typed(values: Iterable[float]) -> list[str]:
     """A column of data, with the decimals that it was typed with where those are few."""
     data = np.array(list(values), dtype=float)
     finite = data[np.isfinite(data)]
-    for decimals in range(7 if abs(finite).max(initial=0) < LARGEST_PLAIN else 0):
+    for decimals in range(7 if abs(finite).max(initial=0) < 1e15 else 0):
         if np.allclose(finite.round(decimals), finite, rtol=1e-14, atol=0):
             years = decimals == 0 and bool(((finite > 1800) & (finite < 2200)).all())
             return [fixed(value, decimals).replace(",", "" if years else ",") for value in data]
@@ -74,6 +76,11 @@ def percent(share: float, decimals: int = 0) -> str:
 
 def p_value(p: float) -> str:
     return "<0.0001" if p < 1e-4 else fixed(p, 4)
+
+
+def p_relation(p: float) -> str:
+    """To follow the letter p."""
+    return "< 0.0001" if p < 1e-4 else f"= {fixed(p, 4)}"
 
 
 def r_squared(value: float) -> str:

@@ -67,6 +67,11 @@ class Words:
         unit = self.unit(column)
         return self("units.heading", name=self.label(column), unit=unit) if unit else self.label(column)
 
+    def column_head(self, column: str) -> str:
+        """With its unit on a line of its own."""
+        label = self.label(column)
+        return f"{label}\n{self.heading(column).removeprefix(label).strip()}".strip()
+
     def unit(self, column: str) -> str | None:
         return clip(self._units.get(column) or "", LONGEST_ID) or None
 
@@ -88,9 +93,9 @@ class Words:
     def row(self, row_id: str) -> Phrase:
         """ "branch 8", or a name such as "Leeds" alone."""
         row_id = clip(row_id, LONGEST_ID)
-        if not self._has_ids or (row_id.isdigit() and not self._named_rows):
+        if not self._has_ids:
             text = self("rows.position", id=row_id)
-        elif re.search(r"\d", row_id) and not re.search(r"\s|[\u3400-\u9fff]", row_id) and self._named_rows:
+        elif row_id.isdigit() or (self._named_rows and re.fullmatch(r"[!-~]*\d[!-~]*", row_id)):
             if row_id.casefold().startswith(self.noun.casefold()):
                 return Phrase(row_id)
             text = self("rows.numbered" if row_id.isdigit() else "rows.coded", id=row_id)
@@ -98,12 +103,26 @@ class Words:
             return Phrase(row_id)
         return Phrase(text, opening=text[:1].upper() + text[1:])
 
-    def listing(self, items: Sequence[str], most: int = 4) -> Phrase:
+    def rows(self, ids: Sequence[str], most: int = 4) -> Phrase:
+        """ "branches 3 and 8", where the language can say the noun once."""
+        names = [self.row(row_id) for row_id in ids[: most + 1]]
+        if len(ids) > 1 and all(name.startswith(f"{self.noun} ") for name in names):
+            listed = self.listing([clip(row_id, LONGEST_ID) for row_id in ids], most)
+            return Phrase(f"{self.nouns} {listed}", True, f"{self.nouns.opening} {listed}")
+        return self.listing([*names, *ids[most + 1 :]], most)
+
+    def count(self, number: int) -> Phrase:
+        """Small numbers in words."""
+        numerals = self._messages["list.numerals"].split()
+        text = numerals[number] if number < len(numerals) else f"{number:,}"
+        return Phrase(text, number != 1, text.capitalize())
+
+    def listing(self, items: Sequence[str], most: int = 4, more: str = "list.more") -> Phrase:
         """ "a, b and c", or "a, b, c and 5 more"."""
         shown = list(items if len(items) <= most else items[: most - 1])
         comma = self("list.comma")
         if len(shown) < len(items):
-            text = self("list.more", items=comma.join(shown), count=len(items) - len(shown))
+            text = self(more, items=comma.join(shown), count=self.count(len(items) - len(shown)))
         else:
             text = self("list.and", items=comma.join(shown[:-1]), last=shown[-1]) if shown[1:] else str(shown[0])
         plural = len(items) > 1 or getattr(items[0], "plural", False)
@@ -145,6 +164,7 @@ def _phrase(label: str, lower: bool) -> Phrase:
 
 
 def _is_plural(label: str) -> bool:
-    """By the last word before any preposition. In doubt it is singular, which suits the name of any variable."""
+    """By the last word before any preposition or participle. In doubt it is singular, which suits the name of any variable."""
     head = re.split(r" (?:of|per|in|on|for|at|to|by|from|with) ", label.lower())[0]
+    head = re.split(r" (?:\w+ed|\w+able|sold|paid|made|lost|spent|held|due|outstanding)\b", head)[0]
     return bool(re.search(r"(^|[ _-])[a-z]{3,}s$", head)) and not head.endswith(("ss", "us", "is", "ics", "news"))

@@ -83,7 +83,7 @@ class Chart:
         if len(at) > MAX_POINTS:
             self._density(at)
         else:
-            size = size or float(np.clip(14 / max(len(at), 1) ** 0.35, 1.7, 4.2))
+            size = size or float(np.clip(14 / max(len(at), 1) ** 0.35, 1.7, 4) * (1.25 if self.height > 220 else 1))
             self._stroke(np.hstack([at, at + np.array([0.01, 0])]).reshape(-1, 2), 2, colour, size, "point")
 
     def line(

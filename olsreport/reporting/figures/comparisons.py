@@ -80,7 +80,7 @@ def draw_slopes(context: Context, predictors: Sequence[Predictor], chart: "Chart
 def draw_correlations(names: Sequence[str], correlation: np.ndarray, chart: "Chart") -> None:
     """The lower triangle. Rows are named and numbered, and columns numbered."""
     count = len(names)
-    cell = min(46.0, 0.62 * chart.width / (count - 1))
+    cell = min(64.0, 0.62 * chart.width / (count - 1))
     labels = [
         f"{row + 1}  {shorten(name, 7.5, chart.width - cell * (count - 1) - 22)}" for row, name in enumerate(names)
     ]

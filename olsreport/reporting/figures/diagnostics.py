@@ -73,5 +73,5 @@ def _running_mean(context: Context, x: Array, y: Array, chart: "Chart") -> None:
     sampled = context.analysis.view.sampled
     x, y = x[sampled], y[sampled]
     if len(x) >= 9:
-        groups = np.array_split(np.argsort(x), np.clip(len(x) // 8, 3, 10))
+        groups = np.array_split(np.argsort(x), np.clip(len(x) // 16, 3, 10))
         chart.line([x[group].mean() for group in groups], [y[group].mean() for group in groups], width=1.2)

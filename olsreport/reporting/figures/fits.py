@@ -53,14 +53,20 @@ def _against_number(context: Context, model: Regression, source: str, plain: boo
     restore = analysis.design.response.restore
     line, outer = restore(value), (restore(value - single), restore(value + single))
     entries = [("line", chart.accent, say("figure.trend" if plain else "figure.fit"))]
-    if not analysis.exact:
+    # Page 1 has no room to explain that a band assumes an even spread about the right shape.
+    banded = not analysis.exact and not (
+        plain and (analysis.checks.unequal_variance.failed or analysis.checks.curvature.failed)
+    )
+    if not banded:
+        outer = (line, line)
+    else:
         entries += [] if plain else [("area", chart.tint(0.3), say("figure.confidence", level=context.level))]
         entries += [
             ("area", chart.tint(0.11), say("figure.usual" if plain else "figure.prediction", level=context.level))
         ]
     chart.legend(*entries)  # type: ignore[arg-type]
     # A band may run far beyond the data, and is then cut off.
-    reach = np.clip(outer, y.min() - np.ptp(y) / 4, y.max() + np.ptp(y) / 4) if len(y) > 2 else np.array(outer)
+    reach = np.clip(outer, y.min() - np.ptp(y) / 2, y.max() + np.ptp(y) / 2) if len(y) > 2 else np.array(outer)
     reach = reach.clip(min=0) if plain and y.min() >= 0 else reach
     chart.axes(x, np.hstack([y, line, *reach]), say.heading(source), say.heading(context.response))
     chart.band(grid, *outer, chart.tint(0.11))

@@ -55,7 +55,9 @@ def _simple(context: Context, model: Regression) -> Iterator[Block]:
     height = max(160, height_for(len(shown_levels(context, predictor.sources[0])))) if kind == "levels" else 165
     alt = say.sentences(say(f"chart.{kind}", level=context.level, **names), point)
     squares = numbers.aligned([solution.ss_regression, solution.ss_residual, solution.ss_total], 5)
-    split = say("alone.split", regression=squares[0], residual=squares[1], total=squares[2])
+    split = Table(
+        [say(f"table.{key}") for key in ("source", "regression", "residual", "total")], [[say("table.ss"), *squares]]
+    )
     r_squared = say(
         "alone.r_squared", regression=squares[0], total=squares[2], value=numbers.r_squared(model.fit.r_squared)
     )
@@ -65,8 +67,8 @@ def _simple(context: Context, model: Regression) -> Iterator[Block]:
         [
             *equation(context, model),
             *_coefficients(context, model),
-            Paragraph(split, "note"),
-            Paragraph(r_squared, "note"),
+            split,
+            Paragraph(r_squared),
         ],
     )
 

@@ -26,8 +26,8 @@ def change_line(context: Context) -> str | None:
     news = [
         say("changes.moved", x=say.listing(moved, 3)) if moved else None,
         say("changes.fit", **fit) if found.r_squared.real else None,
-        say("changes.entered", which=say.listing(list(map(say.row, found.entered)), 3)) if found.entered else None,
-        say("changes.left", which=say.listing(list(map(say.row, found.left)), 3)) if found.left else None,
+        say("changes.entered", which=say.rows(found.entered, 3)) if found.entered else None,
+        say("changes.left", which=say.rows(found.left, 3)) if found.left else None,
     ]
     if not found.eventful:
         return say("changes.nothing", since=found.since)

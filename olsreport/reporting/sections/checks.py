@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
+
 from olsreport.analysis.checks import Check
 from olsreport.reporting import numbers
 from olsreport.reporting.context import Context
@@ -44,14 +46,18 @@ def _assumption(context: Context, check: Check) -> Iterator[Block]:
         yield Paragraph(say("checks.not_applicable"))
         return
     size = numbers.percent(check.size) if check.code == "curvature" else numbers.fixed(check.size, 1)
-    p = "< 0.0001" if check.p < 1e-4 else f"= {numbers.p_value(check.p)}"
+    p = numbers.p_relation(check.p)
     yield from _outcome(context, check.code, check.failed, say(f"checks.{check.code}.result", p=p, size=size))
 
 
 def _influence(context: Context) -> Iterator[Block]:
     say = context.words
-    rows = [say.row(finding.subject or "") for finding in context.found("influential_row")]
-    result = say("checks.influence.some", which=say.listing(rows)) if rows else say("checks.influence.none")
+    rows = [finding.subject or "" for finding in context.found("influential_row")]
+    result = say("checks.influence.none")
+    if rows:
+        kind = "alone" if context.rows.saturated.any() else "some"
+        cook = numbers.number(float(np.nan_to_num(context.rows.cook).max()), 3)
+        result = say(f"checks.influence.{kind}", which=say.rows(rows), cook=cook)
     return _outcome(context, "influence", bool(rows), result)
 
 

@@ -38,7 +38,7 @@ def _table(context: Context) -> Table:
     columns = [[clip(row, LONGEST_ID) for row in rows.ids], *(cell_texts(rows.cells[name]) for name in names), *fitted]
     response = analysis.design.response
     return Table(
-        [say.noun.opening, *map(say.heading, names), say("table.fitted"), say("table.residual")],
+        [say.noun.opening, *map(say.column_head, names), say("table.fitted"), say("table.residual")],
         list(zip(*columns, strict=True)),
         text_columns=[0, *(at + 1 for at, name in enumerate(names) if name in analysis.design.levels)],
         marked=np.flatnonzero(rows.unusual).tolist(),

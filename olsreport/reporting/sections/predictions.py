@@ -36,7 +36,7 @@ def predictions(context: Context) -> Section | None:
     sources = context.analysis.design.sources
     sources = sources if len(sources) <= MAX_COLUMNS else ()
     inputs = [[clip(row, LONGEST_ID) for row in row_ids(cells)], *(cell_texts(cells[name]) for name in sources)]
-    head = [say.noun.opening, *map(say.heading, sources)]
+    head = [say.noun.opening, *map(say.column_head, sources)]
     head += [say(f"predictions.{key}", level=context.level) for key in ("value", "mean", "single", "remark")]
     outside = int(found.extrapolated.sum())
     intro = say.sentences(

@@ -27,7 +27,9 @@ def _rows(context: Context) -> Iterator[Block]:
     rows, unusual = every.take(order), int(every.unusual.sum())
     yield Paragraph(
         say.sentences(
-            say("review.some", count=unusual) if unusual else say("review.none"),
+            say("review.some", count=say.count(unusual), noun=say.noun if unusual == 1 else say.nouns)
+            if unusual
+            else say("review.none"),
             say("review.basis_main" if context.analysis.judge.main else "review.basis_full"),
             say("review.own_spread") if (context.analysis.judge.main or context.analysis.judge.full).spread else None,
             say("review.influential") if rows.influential.any() else None,
@@ -50,7 +52,7 @@ def _table(context: Context, rows: Rows, notable: int) -> Table:
         for a, b in zip(texts(rows.low), texts(rows.high), strict=True)
     ]
     status = [
-        say("list.comma").join(say(f"review.{key}") for key, flag in flags.items() if flag) or say("review.ordinary")
+        say("review.and").join(say(f"review.{key}") for key, flag in flags.items() if flag) or say("review.ordinary")
         for flags in (
             {"unusual": u, "weighty": i and not s, "alone": s}
             for u, i, s in zip(rows.unusual, rows.influential, rows.saturated, strict=True)

@@ -84,14 +84,14 @@ def _verdicts(context: Context) -> Iterator[Block]:
     note = say.sentences(
         say("together.verdict_note"),
         *(
-            say("together.joint", x=say.listing([say.name(p.name) for p in t.predictors]), p=numbers.p_value(t.p))
+            say("together.joint", x=say.listing([say.name(p.name) for p in t.predictors]), p=numbers.p_relation(t.p))
             for t in joint[:5]
         ),
         *(
             say(
                 "together.hinges",
                 x=say.name(f.subject or ""),
-                which=say.listing(list(map(say.row, f.numbers["rows"])), 6),
+                which=say.rows(f.numbers["rows"], 6),
             )
             for f in fragile
         ),
