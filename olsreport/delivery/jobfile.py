@@ -9,8 +9,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from olsreport.delivery.addresses import Address, Addresses
-from olsreport.delivery.cron import Cron
+from olsreport.delivery.addresses import Addresses
 from olsreport.delivery.job import FORMAT, Audiences, Job, JobData, JobModel, JobReport, Mail, Schedule, Settings
 from olsreport.errors import InputError
 
@@ -68,7 +67,7 @@ def _decode(folder: Path, kind: type, value: Any) -> object:
         return Addresses.parse(value)
     if not isinstance(value, str):
         raise TypeError("Expected text in quotes")
-    return {Path: folder.joinpath, Address: Address, Cron: Cron}[kind](value)
+    return folder / value if kind is Path else kind(value)  # an Address or a Cron
 
 
 def _explain(problem: str) -> str:

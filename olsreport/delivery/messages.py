@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +9,8 @@ from typing import TYPE_CHECKING
 from olsreport.delivery.job import Mail, fill
 from olsreport.delivery.ledger import Release
 from olsreport.delivery.mime import compose
-from olsreport.report.templates import Templates
+from olsreport.reporting.catalogue import load_catalogue
+from olsreport.reporting.templates import Templates
 
 if TYPE_CHECKING:
     from olsreport.api import Report
@@ -19,8 +19,7 @@ if TYPE_CHECKING:
 def report_mail(mail: Mail, report: Report, release: Release, audience: str, attachments: Mapping[str, bytes]) -> bytes:
     page, look = report.first_page, report.spec.look
     templates = Templates(look.template)
-    locale = f"locales/mail.{page.language}.toml"
-    words = tomllib.loads(Templates(None).render(locale)) | tomllib.loads(templates.render(locale))
+    words = load_catalogue(f"mail.{page.language}", look.template)
     values = {"title": page.title, "headline": page.headline, "period": release.period, "group": audience}
     subject = fill(mail.subject or words["audience_subject" if audience else "subject"], **values)
     corrected = release.revision > 1

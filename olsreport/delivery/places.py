@@ -4,16 +4,12 @@ from pathlib import Path
 
 from olsreport.delivery.job import WHOLE, Job, fill
 from olsreport.errors import InputError
-from olsreport.outputs import ENDINGS
-from olsreport.outputs.files import file_names
+from olsreport.outputs.files import ending_of, file_names
 
 
 def output_paths(job: Job, period: str, revision: int) -> dict[str, list[Path]]:
     """The files of each audience. A correction gets names of its own, so what was sent stays as it was."""
     patterns = job.settings.report.outputs or (f"out/{{period}}/{job.path.stem.replace('{', '(')}.pdf",)
-    for pattern in patterns:
-        if Path(pattern).suffix.lower() not in ENDINGS:
-            raise InputError(f"The output {pattern!r} must end in one of {', '.join(ENDINGS)}.")
     paths = {
         audience: [job.path.parent / _path(pattern, period, revision, part, audience == WHOLE) for pattern in patterns]
         for audience, part in _name_parts(job).items()
@@ -21,6 +17,7 @@ def output_paths(job: Job, period: str, revision: int) -> dict[str, list[Path]]:
     inputs = (job.data_path(period), job.settings.model.predict)
     taken = {str(path.resolve()).casefold() for path in inputs if path}
     for path in (path for files in paths.values() for path in files):
+        ending_of(path)
         if (name := str(path.resolve()).casefold()) in taken:
             raise InputError(f"The output {path} would overwrite the data or another output. Change report.outputs.")
         taken.add(name)

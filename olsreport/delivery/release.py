@@ -10,7 +10,7 @@ import msgspec
 from olsreport.api import Report, Workers, build, render_all
 from olsreport.delivery import guards, periods
 from olsreport.delivery.job import WHOLE, Job
-from olsreport.delivery.ledger import Edition, Release
+from olsreport.delivery.ledger import Edition, Ledger, Release, State
 from olsreport.delivery.messages import report_mail
 from olsreport.delivery.places import output_paths
 
@@ -25,6 +25,7 @@ class Draft:
     report: Report
     release: Release
     others: list[Release]  # of the other periods, oldest first
+    last_mailed: dict[str, str]  # the latest earlier period that each audience was sent
 
     @property
     def earlier(self) -> list[Release]:
@@ -53,7 +54,7 @@ class Draft:
         for audience in audiences:
             attachments = {_attachment_name(paths[audience], ending): content[audience, ending] for ending in attached}
             message = report_mail(mail, reports[audience], self.release, audience, attachments) if mail else None
-            editions.append(Edition(audience, reports[audience].changed, message))
+            editions.append(Edition(audience, self._has_news(audience, reports[audience]), message))
         return files, editions
 
     def _reports(self, note: Callable[[str], None]) -> dict[str, Report]:
@@ -66,6 +67,12 @@ class Draft:
             note(f"[audiences] does not name {guards.some(unnamed)}: those rows appear only in the whole report.")
         return {**groups, WHOLE: whole}
 
+    def _has_news(self, audience: str, report: Report) -> bool:
+        """Since the last period or the last mail: steps too small to count singly can add up over skipped periods."""
+        period, before_last = self.release.period, self._comparable()[:-1]
+        mailed = [(r.period, r.snapshot) for r in before_last if r.period == self.last_mailed.get(audience)]
+        return report.changed or (bool(mailed) and report.with_history(period, mailed).changed)
+
     def _comparable(self) -> list[Release]:
         """A slope in other units would pass for a change."""
         units = self.release.units
@@ -73,7 +80,7 @@ class Draft:
         return same[-HISTORY_PERIODS:]
 
 
-def draft(job: Job, period: str, revision: int, others: list[Release], workers: Workers | None) -> Draft:
+def draft(job: Job, period: str, revision: int, ledger: Ledger, workers: Workers | None) -> Draft:
     group = job.settings.audiences.column if job.settings.audiences else None
     report = build(job.data_path(period), job.spec, group=group, predict=job.settings.model.predict, workers=workers)
     release = Release(
@@ -85,7 +92,9 @@ def draft(job: Job, period: str, revision: int, others: list[Release], workers: 
         units=guards.units_of(report.table),
         snapshot=report.snapshot(),
     )
-    return Draft(job, report, release, others)
+    others = [other for other in ledger.releases().values() if other.period != period]
+    mailed = {d.audience: d.period for d in ledger.deliveries() if d.state == State.SENT and d.period < period}
+    return Draft(job, report, release, others, mailed)
 
 
 def recipe(job: Job) -> str:

@@ -103,14 +103,12 @@ class Runner:
             self.say(f"Wrote {path}")
 
     def _plan(self, job: Job, period: str, ledger: Ledger) -> Plan:
-        releases = ledger.releases()
-        stored = releases.pop(period, None)
-        sent = stored if dispatch.went_out(ledger, period) else None
+        sent = ledger.releases()[period] if dispatch.went_out(ledger, period) else None
         lacking = [a for a in job.readers if sent is None or a not in ledger.audiences(sent)]
         if sent and not lacking and not self.revise and (self.resend or _is_same_file(job.data_path(period), sent)):
             return self._as_sent(job, sent)
 
-        new = draft(job, period, sent.revision if sent else 1, list(releases.values()), self.workers)
+        new = draft(job, period, sent.revision if sent else 1, ledger, self.workers)
         if sent:
             same_data = (new.release.fingerprint, new.release.units) == (sent.fingerprint, sent.units)
             if same_data and new.release.recipe == sent.recipe:  # at most, an audience has joined

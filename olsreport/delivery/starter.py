@@ -8,7 +8,7 @@ import msgspec
 
 from olsreport.delivery.guards import units_of
 from olsreport.delivery.job import FORMAT
-from olsreport.report.templates import Templates
+from olsreport.reporting.templates import Templates
 from olsreport.spec import Options, Spec
 from olsreport.tables import read
 from olsreport.tables.table import Table
