@@ -3,6 +3,7 @@
 import base64
 import html
 import itertools
+import math
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -43,8 +44,8 @@ class Page:
         self.assets[url] = content, media_type
         return url
 
-    def svg(self, figure: Figure, width: float) -> Markup:
-        chart = Chart(width, figure.height, self.context.look.accent)
+    def svg(self, figure: Figure, width: float, tallest: float = math.inf) -> Markup:
+        chart = Chart(width, min(figure.height, tallest), self.context.look.accent)
         figure.draw(chart)
         return Markup(chart.svg())
 

@@ -15,6 +15,7 @@ WRAPPED_TEXT = 8  # the narrowest that a column of long text may become, in font
 class Layout(NamedTuple):
     size: float
     widths: list[float]  # per cent
+    least: float  # the width, in font sizes, below which a screen should scroll rather than squeeze
 
 
 def lay_out(table: Table, width: float) -> Layout:
@@ -37,4 +38,4 @@ def lay_out(table: Table, width: float) -> Layout:
         widths[at] += extra
         spare -= extra
     widths = [w + spare / len(widths) for w in widths]
-    return Layout(round(size, 1), [round(100 * w / sum(widths), 2) for w in widths])
+    return Layout(round(size, 1), [round(100 * w / sum(widths), 2) for w in widths], round(sum(least), 1))

@@ -164,7 +164,7 @@ def _phrase(label: str, lower: bool) -> Phrase:
 
 
 def _is_plural(label: str) -> bool:
-    """By the last word before any preposition or participle. In doubt it is singular, which suits the name of any variable."""
+    """By the last word before any preposition or participle. In doubt it is singular, which suits any variable."""
     head = re.split(r" (?:of|per|in|on|for|at|to|by|from|with) ", label.lower())[0]
     head = re.split(r" (?:\w+ed|\w+able|sold|paid|made|lost|spent|held|due|outstanding)\b", head)[0]
     return bool(re.search(r"(^|[ _-])[a-z]{3,}s$", head)) and not head.endswith(("ss", "us", "is", "ics", "news"))

@@ -77,7 +77,7 @@ def test_a_report_never_replaces_its_own_data(tmp_path, capsys):
 
 def test_without_pango_a_pdf_says_how_to_get_it_and_html_works(tmp_path):
     (tmp_path / "sitecustomize.py").write_text(
-        "import cffi\ndef absent(self, name, *flags): raise OSError(f'cannot load library {name}')\ncffi.FFI.dlopen = absent"
+        "import cffi\ndef absent(self, name, *flags): raise OSError(name)\ncffi.FFI.dlopen = absent"
     )
     environment = os.environ | {"PYTHONPATH": str(tmp_path)}
     done = command(BANK, "-o", tmp_path / "r.pdf", env=environment)

@@ -20,7 +20,7 @@ def variance(context: Context) -> Section:
     intro = say(
         "variance.intro", y=say.name(analysis.design.response.name), share=numbers.percent(analysis.full.fit.r_squared)
     )
-    blocks = [Paragraph(intro), _anova(context), _split(context)]
+    blocks: list[Block] = [Paragraph(intro), _anova(context), _split(context)]
     if len(analysis.simple) > 1:
         models = named_models(context)
         blocks.append(
