@@ -7,12 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from olsreport.analysis.census import Census, Piece, learn_and_count
+from olsreport.analysis.census import Census
 from olsreport.analysis.checks import Checks
 from olsreport.analysis.crosscheck import start_crosscheck
 from olsreport.analysis.design import Design, Predictor, columns_of
 from olsreport.analysis.fitting import independent_design
 from olsreport.analysis.fragility import with_fragility
+from olsreport.analysis.learning import learn_and_count
+from olsreport.analysis.pieces import Piece
 from olsreport.analysis.predictions import predict
 from olsreport.analysis.ratios import Ratios, find_ratios
 from olsreport.analysis.regression import Regression
@@ -68,7 +70,7 @@ def analyse(
         None if new_rows is None else predict(new_rows, design, full.model.fit, census.ranges, model.confidence)
     )
     checked = [full.model, *(full.simple if len(verdicts) > 1 else ()), *([main.model] if main and chosen[1:] else ())]
-    crosscheck = start_crosscheck(checked, design, census, full.scrutiny.sums, new_rows, model.confidence, executor)
+    crosscheck = start_crosscheck(checked, design, kept.cells, full.scrutiny.sums, new_rows, model.confidence, executor)
     return Analysis(
         design=design,
         moments=moments,
@@ -131,7 +133,7 @@ def _examine(
         )
     )
     checks = Checks.of(solution, scrutiny.sums, spread)
-    yardstick = Yardstick(solution, spread if checks.unequal_variance.failed else None)
+    yardstick = Yardstick(moments, solution, spread if checks.unequal_variance.failed else None)
     return Examined(model, simple or [model], checks, yardstick, scrutiny)
 
 

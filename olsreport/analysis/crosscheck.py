@@ -1,6 +1,6 @@
 """Compare our fits with those of statsmodels, figure by figure."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from olsreport.analysis.census import Census
+from olsreport.analysis.compared import Figure, our_figures, residual_stretch
 from olsreport.analysis.design import Design
 from olsreport.analysis.reference import Reference, Request, fit_references
 from olsreport.analysis.regression import Regression
@@ -53,28 +53,22 @@ class CrossCheck:
         return replace(self, comparisons=tuple(c._replace(ours=np.nan, theirs=np.nan) for c in self.comparisons))
 
 
-class Figure(NamedTuple):
-    """One of our quantities. Differences are relative to its value, or to `floor` where it is near zero."""
-
-    quantity: str
-    values: Array
-    floor: Array | float
-    stretch: Array | float = 1.0  # how much more than a coefficient it suffers from rounding
-
-
 def start_crosscheck(
     models: Sequence[Regression],
     design: Design,
-    census: Census,
+    cells: pl.DataFrame,
     sums: CheckSums,
     new_rows: pl.DataFrame | None,
     confidence: float,
     executor: Executor | None,
 ) -> Callable[[], CrossCheck]:
-    """Returns the function that finishes the check, or raises CrossCheckError. The first model is the full one."""
-    raw = design.encoder.encode(census.sample)
+    """Returns the function that finishes the check, or raises CrossCheckError. The first model is the full one.
+
+    `cells` holds every row, or a sample and the rows that stand out, which both engines then fit.
+    """
+    raw, whole = design.encoder.encode(cells), len(cells) == models[0].fit.solution.n
     matrix = design.basis.apply(raw.copy())
-    fits = [model.fit for model in models] if census.whole else _refit(models, matrix, design)
+    fits = [model.fit for model in models] if whole else _refit(models, matrix, design)
     new = raw[:, :0]
     if new_rows is not None:
         new = design.encoder.encode(new_rows.head(ROWS_COMPARED).drop_nulls(design.sources))
@@ -85,12 +79,10 @@ def start_crosscheck(
     request = Request(raw, design.basis.power, columns, [j for j in joint if len(j) > 1], rows, new, confidence)
     references = executor.submit(fit_references, request).result if executor else partial(fit_references, request)
 
-    observed, predicted = matrix[:, rows], np.hstack([matrix[:, rows], design.basis.apply(new.copy())])
-    ours = [
-        list(_figures(fit, observed, observed if at else predicted, request, not at)) for at, fit in enumerate(fits)
-    ]
-    misfit = Figure("misfit", np.array([sums.misfit()]), 1.0, _stretch(models[0].fit))
-    return lambda: _compare(ours, misfit, *references(), raw.shape[1], not census.whole)
+    further = design.basis.apply(new.copy())
+    ours = [list(our_figures(fit, matrix, further, request, first=not at)) for at, fit in enumerate(fits)]
+    misfit = Figure("misfit", sums.misfit(models[0].fit.solution), 1.0, residual_stretch(models[0].fit))
+    return lambda: _compare(ours, misfit, *references(), raw.shape[1], not whole)
 
 
 def _refit(models: Sequence[Regression], matrix: Array, design: Design) -> list[Inference]:
@@ -101,44 +93,6 @@ def _refit(models: Sequence[Regression], matrix: Array, design: Design) -> list[
     slopes = [np.intersect1d(model.fit.solution.columns, independent) for model in models]
     solutions = [moments.solve(present) for present in slopes if len(present)]
     return [Inference(solution, Residuals.of(solution, matrix).sandwich()) for solution in solutions]
-
-
-def _stretch(fit: Inference) -> float:
-    """Residuals lose digits as the fit nears exactness."""
-    s = fit.solution
-    return float(np.sqrt(s.ss_total / s.ss_residual)) if s.ss_residual else 1.0
-
-
-def _figures(fit: Inference, observed: Array, predicted: Array, request: Request, first: bool) -> Iterator[Figure]:
-    s, rows = fit.solution, Residuals.of(fit.solution, observed)
-    spread = np.sqrt(s.ss_total / s.n)
-    reach = np.linalg.norm(s.loadings, axis=1) * spread
-    value, mean, single = fit.predict(predicted, request.confidence)
-    yield Figure("coefficients", s.estimate, reach)
-    yield Figure("total", np.array(s.ss_total), 0.0)
-    yield Figure("explained", np.array(s.ss_regression), s.ss_total / s.n)
-    yield Figure("r_squared", np.array([fit.r_squared, fit.adj_r_squared]), 0.01)
-    yield Figure("fitted", value, spread)
-    yield Figure("leverage", rows.leverage, 1 / s.n)
-    if s.exact:
-        yield Figure("residual", np.array(0.0), s.ss_total)
-        return
-    stretch = _stretch(fit)
-    half = fit.multiplier(request.confidence) * fit.std_error
-    yield Figure("residual", np.array(s.ss_residual), 0.0, stretch)
-    yield Figure("errors", fit.std_error, 0.0, stretch)
-    yield Figure("p_values", fit.p_value, 1.0, stretch)
-    yield Figure("coefficient_intervals", np.array([s.estimate - half, s.estimate + half]), reach + half)
-    yield Figure("f", np.array(fit.f_statistic), 1.0, stretch)
-    yield Figure("bands", np.array([value - mean, value + mean, value - single, value + single]), spread + single)
-    yield Figure("cook", rows.cook, 1 / s.n, stretch / rows.freedom)
-    if first and request.joint:
-        yield Figure("joint_p_values", np.array([fit.test(terms).classical_p for terms in request.joint]), 1.0, stretch)
-    if not fit.sandwich.saturated:  # otherwise statsmodels divides 0 by 0
-        stretch /= 1 - max(rows.leverage.max(), 0.5)
-        yield Figure("hc3_errors", fit.hc3_std_error, 1e-3 * fit.std_error, stretch)
-        yield Figure("hc3_p_values", fit.hc3_p_value, 1.0, stretch)
-        yield Figure("loo_r_squared", np.array(fit.loo_r_squared), 1.0, stretch)
 
 
 def _compare(
@@ -159,8 +113,8 @@ def _compare(
     for c in comparisons:
         if not c.difference <= c.tolerance:
             raise CrossCheckError(
-                f"The cross-check disagrees on {c.quantity.replace('_', ' ')}: olsreport has {c.ours!r} and statsmodels "
-                f"{c.theirs!r} (relative difference {c.difference:.1e}, tolerance {c.tolerance:.1e}). "
+                f"The cross-check disagrees on {c.quantity.replace('_', ' ')}: olsreport has {c.ours!r} and "
+                f"statsmodels {c.theirs!r} (relative difference {c.difference:.1e}, tolerance {c.tolerance:.1e}). "
                 "No report was made. Please report this, with the table if you can."
             )
     worst = max(table[2].max(initial=0.0) for table in tables.values())

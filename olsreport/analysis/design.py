@@ -101,7 +101,8 @@ def columns_of(predictors: Sequence[Predictor]) -> Indices:
 
 
 def level_codes(values: pl.Series, levels: tuple[str, ...]) -> Indices:
-    return values.cast(pl.Enum(levels)).to_physical().to_numpy().astype(np.intp)
+    """-1 for a value that is none of the levels."""
+    return values.cast(pl.Enum(levels), strict=False).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
 
 
 class ColumnEncoder:
@@ -122,7 +123,7 @@ class ColumnEncoder:
                 # Without an intercept, the first category needs no baseline.
                 names += [f"{name}[{level}]" for level in levels[name][has_constant:]]
                 power += [1] * (len(names) - start)
-                has_constant = True
+                has_constant |= len(levels[name]) > 1
             else:
                 names += [name, *(f"{name}^{k}" for k in range(2, model.degree + 1))]
                 power += range(1, model.degree + 1)

@@ -30,7 +30,10 @@ def independent_design(
     left_out = [ColumnLeftOut(p.name, "constant") for p in design.predictors if p not in varying]
     if len(dependent := np.setdiff1d(slopes, independent)):
         solution = moments.solve(independent)
-        for column in dependent:
-            parts = tuple(names[part] for part in moments.makeup(column, solution))
+        variables = design.basis.variable(dependent)
+        for column, variable in zip(dependent, variables, strict=True):
+            lowest_power = dependent[variables == variable][0]
+            made_of = np.union1d(moments.makeup(lowest_power, solution), np.arange(variable, lowest_power))
+            parts = tuple(names[part] for part in made_of)
             left_out.append(ColumnLeftOut(names[column], "dependent" if parts else "constant", parts))
     return design.keeping(independent), left_out

@@ -8,8 +8,8 @@ from operator import add
 import numpy as np
 import polars as pl
 
-from olsreport.analysis.census import Piece, usable_pieces
 from olsreport.analysis.design import Design
+from olsreport.analysis.pieces import Piece, usable_pieces
 from olsreport.analysis.verdicts import VERDICT_P, Verdict, tested_columns
 from olsreport.stats.deletion import Deletion, strength_left
 from olsreport.stats.distributions import f_quantile

@@ -40,10 +40,13 @@ def predict(
         pieces = design.pieces(cells.filter(complete))
         found[:, complete.to_numpy()] = np.hstack([fit.predict(design.matrix(piece), confidence) for piece in pieces])
     value, mean, single = np.where(np.isfinite(found), found, np.nan)
-    bounds = map(design.response.restore, (value, value - mean, value + mean, value - single, value + single))
+    restore = design.response.restore
     numbers = {name: cells[name].to_numpy() for name in design.sources if name in ranges}
     outside = {name: (x < ranges[name][0]) | (x > ranges[name][1]) for name, x in numbers.items()}
-    return Predictions(cells, *bounds, outside=outside)  # type: ignore[misc]
+    mean_low, mean_high = restore(value - mean), restore(value + mean)
+    return Predictions(
+        cells, restore(value), mean_low, mean_high, restore(value - single), restore(value + single), outside
+    )
 
 
 def _refuse_unseen_levels(cells: pl.DataFrame, design: Design) -> None:

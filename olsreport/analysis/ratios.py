@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from olsreport.analysis.census import usable_pieces
 from olsreport.analysis.design import Design
+from olsreport.analysis.pieces import usable_pieces
 from olsreport.analysis.scrutiny import Leaders
 from olsreport.errors import InputError
 from olsreport.stats.extended import Array

@@ -9,7 +9,7 @@ import numpy as np
 from olsreport.imports import quietly_import
 from olsreport.stats.extended import Array, Indices
 
-ILL_CONDITIONED = 1e4
+ILL_CONDITIONED = 100
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,8 @@ def _fit(request: Request, columns: Indices, first: bool) -> Reference:
     }
     if influence.hat_matrix_diag.max() < 1 - 1e-10 and result.ssr > 0:
         robust = result.get_robustcov_results("HC3", use_t=True).t_test(users_terms)
-        figures |= {"hc3_errors": robust.sd, "hc3_p_values": robust.pvalue}
+        # A variance of 0 may round to below it, which has no root.
+        figures |= {"hc3_errors": np.nan_to_num(robust.sd), "hc3_p_values": robust.pvalue}
     if first and request.joint and result.ssr > 0:
         figures["joint_p_values"] = [_joint_p(result, to_standard[np.isin(columns, terms)]) for terms in request.joint]
     return Reference({name: np.asarray(value, dtype=float) for name, value in figures.items()}, condition)

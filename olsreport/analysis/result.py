@@ -8,10 +8,10 @@ from functools import cached_property, partial
 import numpy as np
 import polars as pl
 
-from olsreport.analysis.census import usable_pieces
 from olsreport.analysis.checks import Checks
 from olsreport.analysis.crosscheck import CrossCheck
 from olsreport.analysis.design import Design, Predictor
+from olsreport.analysis.pieces import usable_pieces
 from olsreport.analysis.predictions import Predictions
 from olsreport.analysis.ratios import Ratios
 from olsreport.analysis.regression import Regression

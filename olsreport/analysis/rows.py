@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from olsreport.analysis.design import Design
 from olsreport.analysis.scrutiny import LEADERS
+from olsreport.stats.deletion import precise_deleted_sd
 from olsreport.stats.distributions import t_quantile
 from olsreport.stats.extended import Array, Indices
 from olsreport.stats.residuals import Residuals
-from olsreport.stats.solver import Solution
+from olsreport.stats.solver import Moments, Solution
 from olsreport.stats.spread import Spread
 from olsreport.tables import ID, POSITION
 
@@ -88,14 +89,15 @@ class Expectation(NamedTuple):
 class Yardstick:
     """A model to hold rows against, with the spread at each size where that is unequal."""
 
+    moments: Moments
     solution: Solution
     spread: Spread | None
 
-    def expect(self, rows: Residuals, response: Array, confidence: float) -> Expectation:
-        sd = self.spread.at(rows.coordinates) if self.spread else rows.deleted_sd
+    def expect(self, rows: Residuals, matrix: Array, confidence: float) -> Expectation:
+        sd = self.spread.around_fit(rows) if self.spread else precise_deleted_sd(self.moments, rows, matrix)
         df = min(self.solution.df_residual - 1, self.spread.df if self.spread else np.inf)
         return Expectation(
-            response - rows.deleted,
+            matrix[-1] + self.solution.response_origin - rows.deleted,
             t_quantile(1 - confidence, df) * sd / np.sqrt(rows.freedom),
             np.nan_to_num(abs(rows.studentised(sd)) / t_quantile(UNUSUAL_P / self.solution.n, df)),
         )
@@ -111,9 +113,9 @@ class Judge:
     def assess(self, cells: pl.DataFrame, matrix: Array) -> Rows:
         full = Residuals.of(self.full.solution, matrix)
         response = matrix[-1] + self.full.solution.response_origin
-        value, margin, surprise = self.full.expect(full, response, self.confidence)
+        value, margin, surprise = self.full.expect(full, matrix, self.confidence)
         if self.main:
-            main = self.main.expect(Residuals.of(self.main.solution, matrix), response, self.confidence)
+            main = self.main.expect(Residuals.of(self.main.solution, matrix), matrix, self.confidence)
             # A row that only the full model finds unusual is shown against that model, or the reader would see nothing.
             only_full = (surprise > 1) & ~(abs(response - main.value) > main.margin)
             value, margin = np.where(only_full, value, main.value), np.where(only_full, margin, main.margin)
@@ -125,7 +127,7 @@ class Judge:
             fitted=response - full.residual,
             residual=full.residual,
             leverage=np.where(np.isnan(full.freedom), 1.0, full.leverage),
-            studentised=full.studentised(),
+            studentised=full.studentised(precise_deleted_sd(self.full.moments, full, matrix)),
             cook=full.cook,
             actual=cells[target.source].to_numpy() if target.restorable else response,
             expected=target.restore(value),

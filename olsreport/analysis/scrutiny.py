@@ -9,8 +9,8 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from olsreport.analysis.census import Piece, usable_pieces
 from olsreport.analysis.design import Design
+from olsreport.analysis.pieces import Piece, usable_pieces
 from olsreport.stats.checks import CheckSums
 from olsreport.stats.extended import Array, Indices, blocks
 from olsreport.stats.residuals import Residuals, Sandwich
@@ -76,6 +76,8 @@ def _scrutinise_piece(model: Solution, spread: Spread | None, others: Sequence[S
 
 def _scores(rows: Residuals, spread: Spread | None) -> Array:
     """In the order of the studentised residual, the same against the row's own spread, and Cook's distance."""
+    if rows.solution.exact:
+        return rows.leverage[None]
     surprise = rows.residual * rows.deleted
     scores = [surprise, rows.deleted**2 * rows.leverage]  # NaN, which is leverage 1, sorts highest
     if spread:

@@ -93,7 +93,7 @@ def joint_tests(verdicts: Sequence[Verdict], full: Regression, correlation: Arra
 def _clusters(predictors: Sequence[Predictor], correlation: Array) -> list[list[Predictor]]:
     clusters: list[list[Predictor]] = []
     for predictor in predictors:
-        close = (abs(correlation[predictor.columns]) >= TWIN_CORRELATION).any(axis=0)
+        close = np.any(abs(correlation[predictor.columns]) >= TWIN_CORRELATION, axis=0)
         joined = [cluster for cluster in clusters if any(close[member.columns].any() for member in cluster)]
         clusters = [cluster for cluster in clusters if cluster not in joined]
         clusters.append(

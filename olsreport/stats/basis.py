@@ -11,6 +11,7 @@ from math import comb
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from olsreport.stats.extended import Array, Extended, Indices
 
@@ -46,6 +47,15 @@ class Basis:
                 centred = raw[j] - self.origin[j]
                 raw[j] = centred ** self.power[j] if self.intercept else raw[j] * centred ** (self.power[j] - 1)
         return raw
+
+    def variable(self, rows: Indices) -> Indices:
+        """The row that holds the first power of each of these."""
+        return rows - self.power[rows] + 1
+
+    def higher_powers(self, rows: Indices, marked: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Which of the rows are higher powers of a marked one."""
+        variable = self.variable(rows)
+        return ((variable[:, None] == variable[marked]) & (rows[:, None] > rows[marked])).any(axis=1)
 
     @cached_property
     def expansion(self) -> Extended:

@@ -44,10 +44,16 @@ class CheckSums:
     def __add__(self, other: Self) -> "CheckSums":
         return CheckSums(self.products + other.products, self.projections + other.projections)
 
-    def misfit(self) -> float:
-        """The cosine between the residuals and the terms, which least squares makes zero."""
-        length = np.sqrt(self.products[RESIDUAL, RESIDUAL]) or 1.0
-        return float(np.linalg.norm(self.projections[:, RESIDUAL]) / length)
+    def misfit(self, solution: Solution) -> Array:
+        """What is zero if the solution suits the rows.
+
+        That is the cosine between the residuals and the terms, and the gaps between its two sums of squares and theirs.
+        """
+        squares = self.products[RESIDUAL, RESIDUAL]
+        cosine = np.linalg.norm(self.projections[:, RESIDUAL]) / (np.sqrt(squares) or 1.0)
+        residual = 0.0 if solution.exact else squares / solution.df_residual - 1
+        explained = (self.products[ONE, SQUARE] / solution.n - 1) * solution.ss_regression / solution.ss_total
+        return np.array([cosine, residual, explained])
 
     def reset(self, solution: Solution) -> Outcome:
         """Ramsey's RESET with squares and cubes. The size is the share of the residual SS that they remove."""

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from olsreport.stats.extended import Array
-from olsreport.stats.inference import Inference, wald
+from olsreport.stats.extended import Array, gram
+from olsreport.stats.inference import Inference, invertible, wald
 from olsreport.stats.residuals import SATURATED, Residuals
+from olsreport.stats.solver import Moments
 
 
 @dataclass(frozen=True)
@@ -62,10 +63,21 @@ class Deletion:
         return 1.0 if np.isnan(test.p) else test.p
 
 
+def precise_deleted_sd(moments: Moments, rows: Residuals, design: Array) -> Array:
+    """As `rows.deleted_sd`, but summed afresh where one wild row holds so much of the SS that subtracting it fails."""
+    s, sd = rows.solution, rows.deleted_sd.copy()
+    for i in np.flatnonzero(sd**2 * s.df_residual < 1e-8 * s.ss_residual):
+        weights = np.zeros(len(design))
+        weights[s.columns], weights[-1] = s.whitener @ rows.coordinates[:, i] * rows.deleted[i] - s.beta, 1
+        others = Moments(moments.gram - gram(design[:, i : i + 1]), moments.basis)
+        sd[i] = np.sqrt(max(others.squares(weights), 1e-30 * s.ss_residual) / (s.df_residual - 1))
+    return sd
+
+
 def strength_left(fit: Inference, directions: Array, rows: Residuals) -> Array:
     """Roughly, the HC3 statistic of these directions without each row, on the scale of |t|. Cheap, for screening."""
     df = directions.shape[1]
-    covariance = directions.T @ fit.sandwich.meat @ directions + 1e-14 * fit.solution.variance * np.eye(df)
+    covariance = invertible(directions.T @ fit.sandwich.meat @ directions, fit.solution.variance)
     root = np.linalg.inv(np.linalg.cholesky(covariance))
     along = directions.T @ rows.coordinates
     after = root @ ((directions.T @ fit.solution.effects)[:, None] - along * np.nan_to_num(rows.deleted))

@@ -11,6 +11,8 @@ from olsreport.stats.extended import Array, Indices
 from olsreport.stats.residuals import Sandwich
 from olsreport.stats.solver import Moments, Solution
 
+NEGLIGIBLE = 1e-14  # a variance this small beside the others is lost in their rounding
+
 
 class Test(NamedTuple):
     """A test that some coefficients are all zero."""
@@ -106,9 +108,15 @@ class Inference:
         error = self._hc3_error(terms[None] @ self.solution.whitener)[0]
         return float(self.solution.beta @ terms), float(self.multiplier(confidence) * error)
 
+    def hc3_scale(self, loadings: Array) -> Array:
+        """The size of what is summed to give an HC3 error, and so of what rounding acts on."""
+        summed = abs(loadings) @ np.sqrt(np.diag(self.sandwich.meat))
+        return np.maximum(summed, np.linalg.norm(loadings, axis=1) * self.residual_sd)
+
     def _hc3_error(self, loadings: Array) -> Array:
+        """NaN where only rounding is left, as for the mean of a level whose rows all agree."""
         variance = ((loadings @ self.sandwich.meat) * loadings).sum(axis=1)
-        return np.sqrt(np.where(variance > 0, variance, np.nan))
+        return np.sqrt(np.where(variance > NEGLIGIBLE * self.hc3_scale(loadings) ** 2, variance, np.nan))
 
 
 def wald(effects: Array, covariance: Array, variance: float, df_residual: int) -> Test:
@@ -116,9 +124,13 @@ def wald(effects: Array, covariance: Array, variance: float, df_residual: int) -
     df, ss = len(effects), float(effects @ effects)
     if not (df and variance > 0 and df_residual > 0):
         return Test(df, ss, np.nan, np.nan)
-    floor = 1e-14 * variance * np.eye(df)  # a level whose rows all agree has no HC3 variance
-    robust = effects @ np.linalg.solve(covariance + floor, effects)
+    robust = effects @ np.linalg.solve(invertible(covariance, variance), effects)
     return Test(df, ss, float(f_tail(ss / df / variance, df, df_residual)), float(f_tail(robust / df, df, df_residual)))
+
+
+def invertible(covariance: Array, variance: float) -> Array:
+    """Lifted above its rounding errors: a level whose rows all agree has no HC3 variance."""
+    return covariance + NEGLIGIBLE * max(variance, np.trace(covariance)) * np.eye(len(covariance))
 
 
 def holm(p_values: Array) -> Array:

@@ -29,7 +29,8 @@ def refuse_too_few_rows(rows: int, terms: int, left_out: int = 0) -> None:
 def refuse_out_of_range(moments: Moments, names: Sequence[str]) -> None:
     squares = np.diag(moments.gram.high)
     limit = np.append(np.full(len(squares) - 1, 1e290), 1e140)  # the checks take the response to the fourth power
-    beyond = ~((squares == 0) | ((squares > 1 / limit) & (squares < limit)))
+    zero = ~moments.gram.high.any(axis=0)  # tiny values also square to 0, but do not sum to it
+    beyond = ~(zero | ((squares > 1 / limit) & (squares < limit)))
     if beyond.any():
         raise InputError(
             f"The values of {names[beyond.argmax()]!r} are too large or too small to square. Rescale them."

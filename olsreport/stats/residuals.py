@@ -58,10 +58,10 @@ class Residuals:
             rest = (self.solution.ss_residual - self.residual * self.deleted).clip(1e-15 * self.solution.ss_residual)
             return np.sqrt(rest / (self.solution.df_residual - 1 or np.nan))
 
-    def studentised(self, sd: Array | None = None) -> Array:
-        """Deleted residuals in standard errors, given the spread at each observation or else a common one."""
+    def studentised(self, sd: Array) -> Array:
+        """Deleted residuals in standard errors, given the spread that each observation is held against."""
         with np.errstate(all="ignore"):
-            return self.residual / (np.sqrt(self.freedom) * (self.deleted_sd if sd is None else sd))
+            return self.residual / (np.sqrt(self.freedom) * sd)
 
     @property
     def cook(self) -> Array:

@@ -21,7 +21,7 @@ class Shares(NamedTuple):
 def shapley_shares(solution: Solution, groups: Sequence[Indices]) -> Shares:
     # The terms and the response, as short vectors with the same angles as the data. Widest groups come first.
     first = int(solution.intercept)
-    vectors = np.linalg.inv(solution.whitener)[first:]
+    vectors: Array = np.linalg.inv(solution.whitener)[first:]
     order = sorted(range(len(groups)), key=lambda g: -len(groups[g]))
     parts = [vectors[:, solution.places(groups[g])] for g in order]
     response = solution.effects[first:, None] / np.sqrt(solution.ss_total)
@@ -59,6 +59,7 @@ def _sampled_orders(parts: list[Array], response: Array, orders: int) -> Array:
     for _ in range(orders // 2):
         forwards = random.permutation(len(parts))
         for order in (forwards, forwards[::-1]):
-            gains = np.linalg.qr(np.hstack([*(parts[g] for g in order), response]), mode="r")[:, -1] ** 2
+            triangle = np.linalg.qr(np.hstack([*(parts[g] for g in order), response]), mode="r")
+            gains = np.asarray(triangle)[:, -1] ** 2
             shares += np.bincount(np.repeat(order, widths[order]), gains, len(parts))
     return shares / orders

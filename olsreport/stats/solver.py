@@ -9,6 +9,7 @@ from olsreport.stats.basis import Basis
 from olsreport.stats.extended import Array, Extended, Indices
 
 INPUT_ROUNDING = 2e-15  # of a number saved with 15 digits, as spreadsheets do
+EXACT_SHARE = 1e-12  # of the total SS. Near-twins magnify rounding so much that it could excuse any residual
 RIDGE = 1e-26  # just above the error of the Gram matrix, so that a singular one can still be factored
 
 
@@ -86,6 +87,11 @@ class Moments:
         lengths = np.sqrt(np.where(np.diag(self.centred) > 0, np.diag(self.centred), np.nan))
         return (self.centred / lengths / lengths[:, None]).clip(-1, 1)
 
+    def squares(self, weights: Array) -> float:
+        """The sum of squares of `weights @ rows`, however much cancels in it."""
+        scaled = Extended.of((weights / self._scale)[:, None])
+        return float((scaled.T @ (self._scaled @ scaled)).high.item())
+
     def solve(self, slopes: Indices) -> Solution:
         """Regress the response on these independent rows, and on the constant if the basis has an intercept."""
         intercept = self.basis.intercept
@@ -105,7 +111,7 @@ class Moments:
         if intercept:
             deviation.high[0] = -gram.high[0, -1] / gram.high[0, 0]
         total, residual = deviation.T @ (gram @ deviation), weights.T @ (gram @ weights)
-        if residual.high.item() <= self._rounding(both, weights.high).item():
+        if residual.high.item() <= min(self._rounding(both, weights.high).item(), EXACT_SHARE * total.high.item()):
             residual = residual.scaled(0.0)
 
         expansion = self.basis.expansion[np.ix_(columns, both)].scaled(scale)
@@ -126,7 +132,10 @@ class Moments:
         )
 
     def independent(self, slopes: Indices) -> Indices:
-        """Those rows that are not, to within rounding, a combination of earlier ones."""
+        """Those rows that are not, to within rounding, a combination of earlier ones.
+
+        A row takes its higher powers with it: without the lower ones they would depend on the origin.
+        """
         columns = self._with_constant(slopes[np.diag(self.gram.high)[slopes] > 0])
         while len(columns):
             ridge = Extended.of(RIDGE * np.eye(len(columns)))
@@ -137,7 +146,10 @@ class Moments:
                 break
             # Large weights after the first dependent row may only echo it, so those rows get another hearing.
             dependent &= (abs(weights).max(axis=0) < 1e3) | (np.cumsum(dependent) == 1)
-            columns = columns[~dependent]
+            orphans = self.basis.higher_powers(columns, dependent) & ~dependent
+            if orphans.any():  # later rows may depend on these alone, and get another hearing too
+                dependent[orphans.argmax() :] = False
+            columns = columns[~(dependent | self.basis.higher_powers(columns, dependent))]
         return columns[columns > 0]
 
     def makeup(self, row: int, solution: Solution) -> Indices:

@@ -19,6 +19,7 @@ class Spread:
     sizes: Array
     sds: Array
     df: int  # the observations behind each point
+    meat: Array  # the covariance of the effects under this spread
 
     @classmethod
     def estimate(cls, rows: Residuals) -> Self:
@@ -35,7 +36,9 @@ class Spread:
                 group for group in map(np.flatnonzero, (size < np.median(size), size >= np.median(size))) if len(group)
             ]
         sds = np.array([_robust_sd(gaps[group]) for group in groups]).clip(0.01 * np.sqrt(rows.solution.variance))
-        return cls(direction, np.array([size[group].mean() for group in groups]), sds, int(len(size) // bins))
+        sizes = np.array([size[group].mean() for group in groups])
+        scores = rows.coordinates * _curve(size, sizes, sds)
+        return cls(direction, sizes, sds, int(len(size) // bins), scores @ scores.T * (rows.solution.n / len(size)))
 
     @property
     def ratio(self) -> float:
@@ -43,11 +46,20 @@ class Spread:
         return float(max(self.sds[-1] / self.sds[0], self.sds[0] / self.sds[-1]))
 
     def at(self, coordinates: Array) -> Array:
-        """Past the largest bin the spread keeps growing, at the steeper of its overall and its latest rate."""
-        size = self.direction @ coordinates
-        rates = (self.sds[-1] - self.sds[:-1]) / (self.sizes[-1] - self.sizes[:-1])
-        growth = max(0.0, *rates[:1], *rates[-1:]) if len(rates) else 0.0
-        return np.interp(size, self.sizes, self.sds) + growth * (size - self.sizes[-1]).clip(0)
+        return _curve(self.direction @ coordinates, self.sizes, self.sds)
+
+    def around_fit(self, rows: Residuals) -> Array:
+        """The spread to hold each residual against. A quiet row also bears the error that noisy rows put in the fit."""
+        own = self.at(rows.coordinates) ** 2
+        from_others = ((self.meat @ rows.coordinates) * rows.coordinates).sum(axis=0) - own * rows.leverage**2
+        return np.sqrt(own * rows.freedom + from_others.clip(0) / rows.freedom)
+
+
+def _curve(size: Array, sizes: Array, sds: Array) -> Array:
+    """Past the largest bin the spread keeps growing, at the steeper of its overall and its latest rate."""
+    rates = (sds[-1] - sds[:-1]) / (sizes[-1] - sizes[:-1])
+    growth = max(0.0, *rates[:1], *rates[-1:]) if len(rates) else 0.0
+    return np.interp(size, sizes, sds) + growth * (size - sizes[-1]).clip(0)
 
 
 def _measure_of_size(rows: Residuals, gaps: Array) -> Array:

@@ -1,0 +1,25 @@
+import warnings
+
+import pytest
+
+from olsreport.analysis import census, learning
+from olsreport.tables import parts
+
+
+@pytest.fixture(autouse=True)
+def no_warning_escapes():
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        yield
+
+
+@pytest.fixture
+def chunk_rows(monkeypatch):
+    return lambda rows: monkeypatch.setattr(parts, "CHUNK_ROWS", rows)
+
+
+@pytest.fixture
+def small_sample(monkeypatch):
+    """A table of a thousand rows takes the path of one that is too large to keep."""
+    for module in (census, learning):
+        monkeypatch.setattr(module, "MAX_SAMPLE", 300)
