@@ -78,7 +78,7 @@ def columns_of(data: Any, called: str, wanted: Sequence[str] = ()) -> tuple[tupl
             raise InputError(f"The columns of {called} must be vectors of one length.")
         return chosen, columns
     values = _numbers(data, called)
-    if values.ndim not in (1, 2) or not values.shape[-1]:
+    if values.ndim not in (1, 2) or 0 in values.shape[1:]:
         raise InputError(f"{called} must be a vector, or rows and columns, but its shape is {values.shape}.")
     name = getattr(data, "name", None)
     return (name,) if isinstance(name, str) and name and not wanted else (), np.atleast_2d(values.T)

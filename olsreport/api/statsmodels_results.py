@@ -46,7 +46,7 @@ def _refuse_others(results: Any) -> None:
     if not isinstance(getattr(results, "_results", results), linear.OLSResults) or hasattr(results, "regularized"):
         raise InputError(f"{only}, and this is a regularised fit.")
     if np.ndim(results.params) > 1:
-        raise InputError("olsreport takes one numeric response, and this model has several, or a category.")
+        raise InputError("olsreport takes one numeric response, and this model has several.")
     if results.cov_type not in ("nonrobust", "HC3"):
         raise InputError(f"olsreport gives classical and HC3 errors, and cannot reproduce {results.cov_type} errors.")
     if model.exog is None:
