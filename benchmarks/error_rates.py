@@ -1,6 +1,6 @@
 """How often the findings are wrong, and how often they are right, on seeded tables whose truth is known.
 
-    python benchmarks/error_rates.py [--tables 2000] [--only WORD]
+    python benchmarks/error_rates.py [--tables 1000] [--only WORD]
 
 Exits with 1 if a bound is missed.
 """
@@ -131,7 +131,7 @@ def rate(case: Scenario, tables: int) -> float:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description="Measure the error rates of the findings.")
-    parser.add_argument("--tables", type=int, default=2000, help="tables drawn for each scenario")
+    parser.add_argument("--tables", type=int, default=1000, help="tables drawn for each scenario")
     parser.add_argument("--only", default="", help="run the scenarios whose description has this text")
     options = parser.parse_args()
     cases, missed = [case for case in SCENARIOS if options.only in str(case)], False

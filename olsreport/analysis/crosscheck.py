@@ -27,7 +27,7 @@ ROWS_COMPARED = 1000
 
 class Comparison(NamedTuple):
     quantity: str
-    count: int
+    count: int  # type: ignore[assignment]  # the name in the JSON; it hides tuple.count
     ours: float  # these four describe the figure that came nearest to its tolerance
     theirs: float
     difference: float

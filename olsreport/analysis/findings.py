@@ -53,7 +53,7 @@ def _of_rows(analysis: Analysis) -> Iterator[Finding]:
     for i, subject in enumerate(unusual.ids):
         numbers = {name: float(getattr(unusual, name)[i]) for name in ("actual", "expected", "low", "high")}
         yield Finding("unusual_row", subject, {"line": unusual.cells[LINE][i], **numbers})
-    influential = rows.take(np.argsort(-rows.cook, kind="stable"))
+    influential = rows.take(np.lexsort((rows.actual, -rows.cook)))  # rows of leverage 1 tie, whatever their order
     influential = influential.take(np.flatnonzero(influential.influential)[:LEADERS])
     for i, subject in enumerate(influential.ids):
         numbers = {"cook": float(influential.cook[i]), "leverage": float(influential.leverage[i])}

@@ -12,6 +12,8 @@ from olsreport.errors import InputError
 from olsreport.spec import Model
 from olsreport.tables import RowLeftOut, Table, natural_key
 
+ROWS_TO_LEARN_FROM = 30
+
 
 def learn_and_count(table: Table, model: Model) -> tuple[Design, Census]:
     levels, rows = _survey(table, model)
@@ -32,7 +34,7 @@ def _survey(table: Table, model: Model) -> tuple[Levels, pl.DataFrame]:
     categories = [name for name in table.roles.predictors if table.columns[name].categorical]
     if not categories and model.formula is None and model.degree == 1:
         rows = complete_rows(table.parts[0](), sources, False)[0] if table.parts else pl.DataFrame()
-        if len(rows) or not table.parts:
+        if len(rows) >= ROWS_TO_LEARN_FROM or len(table.parts) < 2:
             return {}, rows
     found = list(table.map(partial(_survey_chunk, sources, categories, MAX_SAMPLE / max(table.rows_read, 1))))
     levels = {name: _sorted({level for values, _ in found for level in values[name]}) for name in categories}

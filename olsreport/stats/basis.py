@@ -36,8 +36,10 @@ class Basis:
                 mean, spread = raw.mean(axis=1), raw.std(axis=1)
                 grid = np.ldexp(0.125, np.frexp(spread)[1])  # an origin of few bits keeps whole powers exact
                 curved = (power > 1) | (np.roll(power, -1) > 1)
-                far = intercept & (abs(mean) > FAR * spread) & (spread > 0)
-                origin = np.where(curved | far, np.round(mean / grid) * grid, 0.0)
+                far = intercept & (abs(mean) > FAR * spread)
+                # A column that is constant in these observations may still vary a little in the others.
+                centre = np.where(spread > 0, np.round(mean / grid) * grid, mean)
+                origin[1:] = np.where(curved | far, centre, 0.0)[1:]
         return cls(origin, power, intercept)
 
     def apply(self, raw: Array) -> Array:

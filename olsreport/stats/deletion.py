@@ -9,6 +9,8 @@ from olsreport.stats.inference import Inference, invertible, wald
 from olsreport.stats.residuals import SATURATED, Residuals
 from olsreport.stats.solver import Moments
 
+HEAVY_ROW_DOUBT = 10
+
 
 @dataclass(frozen=True)
 class Deletion:
@@ -75,13 +77,16 @@ def precise_deleted_sd(moments: Moments, rows: Residuals, design: Array) -> Arra
 
 
 def strength_left(fit: Inference, directions: Array, rows: Residuals) -> Array:
-    """Roughly, the HC3 statistic of these directions without each row, on the scale of |t|. Cheap, for screening."""
-    df = directions.shape[1]
-    covariance = invertible(directions.T @ fit.sandwich.meat @ directions, fit.solution.variance)
-    root = np.linalg.inv(np.linalg.cholesky(covariance))
+    """Roughly how low the test of these directions can fall without each row, on the scale of |t|. For screening."""
+    df, s = directions.shape[1], fit.solution
+    root = np.linalg.inv(np.linalg.cholesky(invertible(directions.T @ fit.sandwich.meat @ directions, s.variance)))
     along = directions.T @ rows.coordinates
-    after = root @ ((directions.T @ fit.solution.effects)[:, None] - along * np.nan_to_num(rows.deleted))
+    after = (directions.T @ s.effects)[:, None] - along * np.nan_to_num(rows.deleted)
+    length = np.linalg.norm(root @ after, axis=0)
+    if df > 1:  # a joint test must pass the classical test too
+        length = np.minimum(length, np.linalg.norm(after, axis=0) / np.sqrt(s.variance))
     # The row can take at most one of several directions with it.
-    lost = (along**2).sum(axis=0)
-    lost /= lost + np.nan_to_num(rows.freedom, nan=SATURATED)
-    return np.linalg.norm(after, axis=0) * np.sqrt((1 - lost / df) / df)
+    weight = (along**2).sum(axis=0)
+    lost = weight / (weight + np.nan_to_num(rows.freedom, nan=SATURATED))
+    # Without a heavy row the next heaviest gains leverage, which may multiply the HC3 error.
+    return length * np.sqrt((1 - lost / df) / df) / (1 + HEAVY_ROW_DOUBT * weight / df)

@@ -21,7 +21,7 @@ class Shares(NamedTuple):
 def shapley_shares(solution: Solution, groups: Sequence[Indices]) -> Shares:
     # The terms and the response, as short vectors with the same angles as the data. Widest groups come first.
     first = int(solution.intercept)
-    vectors: Array = np.linalg.inv(solution.whitener)[first:]
+    vectors = np.linalg.inv(solution.whitener)[first:].astype(np.float64)
     order = sorted(range(len(groups)), key=lambda g: -len(groups[g]))
     parts = [vectors[:, solution.places(groups[g])] for g in order]
     response = solution.effects[first:, None] / np.sqrt(solution.ss_total)

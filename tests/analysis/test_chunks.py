@@ -70,3 +70,12 @@ def test_a_spline_learnt_on_the_sample_covers_the_other_rows(small_sample):
     frame = table(rows=3000)
     theirs = smf.ols("y ~ a + I(a**2) + I(a**3)", frame).fit()
     assert report(frame, formula="y ~ bs(a)").analysis.full.fit.r_squared == pytest.approx(theirs.rsquared)
+
+
+@pytest.mark.parametrize("usable_at_first", [1, 200])
+def test_an_offset_column_may_open_with_a_chunk_of_one_value(chunk_rows, usable_at_first):
+    chunk_rows(200)
+    frame = table(rows=600)[["y", "a"]].assign(day=np.arange(600) // 200)
+    frame.loc[usable_at_first:199, "a"] = np.nan
+    ours = terms(report(frame.assign(day=frame.day + 1e10)).to_dict()["model"])
+    assert_allclose(ours["hc3_std_error"][1:], smf.ols("y ~ a + day", frame).fit().HC3_se[1:], rtol=1e-10)

@@ -6,6 +6,8 @@ import pytest
 import statsmodels.api as sm
 from analysis.making import found, report, subjects
 
+from olsreport.analysis import fragility
+
 
 def draws(rows=100, count=4, seed=1):
     return np.random.default_rng(seed).normal(size=(count, rows))
@@ -69,6 +71,18 @@ def test_fragility_agrees_with_refitting(rows, degree, tables):
             assert set(verdict.hinges_on) == hinges if rows <= 200 else set(verdict.hinges_on) <= hinges
             codes.add(verdict.code)
     assert codes == {"established", "fragile"}
+
+
+@pytest.mark.parametrize("seed", [2, 5, 19, 44, 50, 143])
+def test_screening_a_long_table_finds_what_trying_every_row_finds(monkeypatch, seed):
+    random = np.random.default_rng(seed)
+    size = random.lognormal(0, random.choice([0.5, 1.5, 2.5]), 230)
+    kind, noise = random.choice(4, 230, p=[0.8, 0.17, 0.02, 0.01]), random.standard_t(random.choice([2, 30]), 230)
+    y = random.uniform(2, 8) * size / np.linalg.norm(size) + random.uniform(0, 4) * (kind == random.integers(2, 4))
+    columns = {"y": y + noise, "size": size, "kind": [f"k{k}" for k in kind]}
+    screened = subjects(report(columns), "fragile")
+    monkeypatch.setattr(fragility, "EVERY_ROW_UP_TO", 230)
+    assert screened == subjects(report(columns), "fragile") != set()
 
 
 def eventful_table(random):
