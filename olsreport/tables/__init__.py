@@ -1,8 +1,9 @@
 """A file or frame becomes typed chunks, with a record of what was left out.
 
 files opens a Source, through delimited, workbook, webpage, parquet, frames or cluster; layout finds its header.
-survey profiles all its rows; oddities and summaries set aside those that are no data.
-roles and formats decide what each column is, and reader puts the Table together.
+survey profiles all its rows; oddities and summaries set aside those that are no data, and short_rows
+refuses those whose cells may have slipped.
+roles, formats and categories decide what each column is, and reader puts the Table together.
 """
 
 from olsreport.tables.groups import split, ungrouped

@@ -10,9 +10,11 @@ import polars as pl
 UNCALCULATED = "#UNCALCULATED!"
 
 MISSING = (
-    r"(?i)^(?:n[./]?a\.?|n\.?d\.?|nan|nat|null|none|nil|missing|<na>|\(null\)|\(blank\)|\\n|[-–—―－]{1,3}|[?？/]|\.{1,3}|…+"
-    r"|#(?:n/a|nv|div/0!|value!|ref!|num!|name\?|null!|spill!|calc!)|无|暂无|缺失|缺|不详|未知)$"
+    r"(?i)^(?:n[./]?[ad]\.?|k\. ?a\.|nan|nat|null|none|nil|missing|<na>|\(null\)|\(blank\)|\\n|[-–—―－]{1,3}|[?？/:]"
+    r"|\.{1,3}|…+|#(?:n/[ad]|nv|name\?|(?:div/0|value|valeur|wert|ref|bezug|num|zahl|null|spill|calc)!)"
+    r"|无|暂无|缺失|缺|不详|未知)$"
 )
+RULE = r"^[-=_:+]{3,}$"  # a cell of a ruled line
 DATE = (
     r"(?i)^(?:\d{4}[-/年]\d{1,2}(?:[-/月]\d{1,2})?[日月]?|\d{4}\.\d{1,2}\.\d{1,2}|\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}"
     r"|(?:\d{1,2}[- ])?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[- .]+(?:\d{1,2},? )?\d{2,4}"
@@ -74,6 +76,10 @@ def as_text(column: pl.Expr, dtype: pl.DataType) -> pl.Expr:
     if dtype.is_temporal():
         return column.cast(pl.String).str.replace(r"\.0+$", "").str.strip_suffix(" 00:00:00")
     return stripped(column.cast(pl.String))
+
+
+def text_in(key: str, chunk: pl.DataFrame | pl.LazyFrame) -> pl.Expr:
+    return as_text(pl.col(key), chunk.collect_schema()[key]).alias(key)
 
 
 def text_of(cells: pl.Series) -> pl.Series:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
-from statistics import median_high
+from statistics import median_high, median_low
 from typing import IO
 
 import chardet
@@ -38,13 +38,13 @@ def read_delimited(file: IO[bytes], size: int, origin: Origin, reading: Reading)
     delimiter = _given_delimiter(reading.delimiter) if reading.delimiter else _found_delimiter(head)
     origin = replace(origin, encoding=encoding, delimiter=delimiter)
     if reading.transpose:
-        return grid.read_grid(
-            [list(row.cells) for row in records.rows_of(whole_text(file, encoding), delimiter)], origin, reading
-        )
+        return grid.read_grid(_even_rows(whole_text(file, encoding), delimiter), origin, reading)
     rows = [row for row in records.rows_of(head, delimiter, whole=False) if row.cells[:1] != ["sep="]]
     layout = find_layout(rows, reading.header_row)
     body_line = next((row.line for row in rows if row.line > layout.last_line), head.count("\n") + 2)
-    parse = partial(records.parse, delimiter=delimiter, width=len(layout.header.names), encoding=encoding)
+    width = len(layout.header.names)
+    usual = median_low([len(row.cells) for row in rows if row.line >= body_line and any(row.cells)] or [width])
+    parse = partial(records.parse, delimiter=delimiter, width=width, usual=max(width, usual), encoding=encoding)
 
     def chunks() -> Iterable[Chunk]:
         body = _without_lines(_blocks(file, encoding, PIECE_BYTES), body_line - 1)
@@ -54,6 +54,19 @@ def read_delimited(file: IO[bytes], size: int, origin: Origin, reading: Reading)
 
     header = replace(layout.header, names=(*layout.header.names, ""))
     return Source(header, layout.describe(origin), chunks, streamed=True, expected_chunks=size // PIECE_BYTES + 1)
+
+
+def _even_rows(text: str, delimiter: str) -> grid.Grid:
+    """In a table to transpose, one omitted cell would give all the later values to the wrong cases."""
+    rows = list(records.rows_of(text, delimiter))
+    variables = [row for row in rows if len(row.filled) > 2]
+    width = max((max(row.filled) + 1 for row in variables), default=0)
+    if short := next((row for row in variables if len(row.cells) < width and len(row.numbers) > 1), None):
+        raise InputError(
+            f"Line {short.line} has too few cells, {len(short.cells)} of {width}, so its values may belong to other "
+            "cases. Add the cell that is lacking, empty or as NA."
+        )
+    return [list(row.cells) for row in rows]
 
 
 def encoding_of(file: IO[bytes], reading: Reading) -> str:

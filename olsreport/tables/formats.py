@@ -87,7 +87,8 @@ class Formats:
         others = f" ({cell.count - 1:,} more cells are not either)" if cell.count > 1 else ""
         return InputError(
             f"{self._place(name, cell)} is not a number{others}. Correct the cell or empty it; "
-            "or leave the column out with --drop, or pass --categorical if it is a predictor that holds categories."
+            "or leave the column out with --drop, or pass --id if it labels the rows or --categorical if it holds "
+            "categories."
         )
 
     def _place(self, name: str, cell: Tally) -> str:

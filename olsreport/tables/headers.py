@@ -48,8 +48,9 @@ def _is_translation(upper: list[str], lower: list[str]) -> bool:
 
 def _joined(stack: Sequence[str], unit_cell: str) -> str:
     texts = list(dict.fromkeys(filter(None, stack)))
-    no_unit = unit_cell in texts or re.match(cells.MISSING, unit_cell) or unit_cell.lower() in ("unit", "units", "单位")
-    unit = None if no_unit else unit_cell.strip("()（）[] ")
+    bare = unit_cell.strip("()（）[] ")
+    no_unit = unit_cell in texts or re.match(cells.MISSING, bare) or bare.lower() in ("unit", "units", "单位")
+    unit = None if no_unit else bare
     if len(texts) == 1 and (not unit or split_unit(texts[0])[1]):
         return texts[0]
     labels, units = zip(*map(split_unit, texts), strict=True)

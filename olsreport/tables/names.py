@@ -34,7 +34,7 @@ def split_unit(header: str) -> tuple[str, str | None]:
     is_call = not gap and _FUNCTION.fullmatch(label)
     if is_call or not 0 < len(unit) <= _LONGEST_UNIT or _REMARK.fullmatch(unit):
         return header, None
-    return label, unit
+    return label, unit if unit.strip("-–—") else None  # engineers write [-] for a pure number
 
 
 def fold(text: str) -> str:

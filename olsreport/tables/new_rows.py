@@ -9,38 +9,58 @@ from olsreport.spec import Reading
 from olsreport.tables.conversion import Conversion
 from olsreport.tables.files import opened
 from olsreport.tables.formats import Formats
-from olsreport.tables.names import find, fold, match
+from olsreport.tables.names import find, fold, listed, match
 from olsreport.tables.oddities import sort_prose
 from olsreport.tables.reader import check_rows, likely_text
+from olsreport.tables.short_rows import check_short_rows
 from olsreport.tables.survey import take_survey
-from olsreport.tables.table import ID, Table
+from olsreport.tables.table import GROUP, ID, LINE, Table
 
 
 def read_new_rows(source: Any, like: Table) -> pl.DataFrame:
-    """LINE, POSITION, ID if there is the same identifier, and the predictors under their names in `like`."""
-    try:
-        return _read(source, like)
-    except InputError as error:
-        raise InputError(f"In the rows to predict: {error}") from error
+    """LINE, POSITION, the predictors under their names in `like`, and ID and GROUP if it has those columns too."""
+    shared = Reading(encoding=like.reading.encoding, delimiter=like.reading.delimiter, decimal=like.reading.decimal)
+    errors = []
+    for reading in [shared] if shared == Reading() else [shared, Reading()]:  # it may come from another program
+        try:
+            return _in_known_groups(_read(source, like, reading), like)
+        except InputError as error:
+            errors.append(error)
+    raise InputError(f"In the rows to predict: {errors[0]}") from errors[0]
 
 
-def _read(source: Any, like: Table) -> pl.DataFrame:
+def _in_known_groups(rows: pl.DataFrame, like: Table) -> pl.DataFrame:
+    """A row of no group would be in no report."""
+    if GROUP in rows:
+        known = {name for names in like.map(lambda part: part[GROUP].drop_nulls().unique()) for name in names}
+        for line, name in rows.select(LINE, GROUP).iter_rows():
+            if name not in known:
+                raise InputError(
+                    f"Line {line}, column {like.roles.group!r}: {'an empty cell' if name is None else repr(name)} "
+                    f"is none of the groups, which are {listed(sorted(known))}. Correct the cell or remove the row."
+                )
+    return rows
+
+
+def _read(source: Any, like: Table, reading: Reading) -> pl.DataFrame:
     predictors = [like.columns[name] for name in like.roles.predictors]
     categories = [column.name for column in predictors if column.categorical]
-    with opened(source, Reading()) as (raw, _):
-        survey = take_survey(raw, likely_text(raw, [like.roles.id, *categories]))
+    with opened(source, reading) as (raw, _):
+        survey = take_survey(raw, likely_text(raw, [like.roles.id, like.roles.group, *categories]))
     # Every row is something to predict, even one called Average; only footnotes and repeats of the header are not.
     prose, footnotes = sort_prose(survey.oddities, survey.profiles, raw.header.rows)
     repeats = [row.line for row in prose if row.reason == "repeated_header"]
     survey = survey.without(repeats + (footnotes if len(categories) < len(predictors) else []))
     check_rows(survey)
     keys, aliases = survey.keys, raw.header.aliases
-    formats = Formats.of(survey.profiles.values(), raw.origin, None, like.origin.decimal)
+    formats = Formats.of(survey.profiles.values(), raw.origin, reading.decimal, like.origin.decimal)
     numbers, texts = {}, {}
-    if like.roles.id is not None and (id_ := find(like.roles.id, keys, aliases)) is not None:
-        texts[ID] = keys[id_]
-    for column in predictors:
-        name = match(column.name, keys, aliases)
+    for role, wanted in ((ID, like.roles.id), (GROUP, like.roles.group)):
+        if wanted is not None and (found := find(wanted, keys, aliases)) is not None:
+            texts[role] = keys[found]
+    names = [match(column.name, keys, aliases) for column in predictors]
+    check_short_rows(survey, names)
+    for column, name in zip(predictors, names, strict=True):
         profile = survey.profiles[keys[name]]
         if column.categorical:
             texts[column.name] = keys[name]

@@ -14,8 +14,9 @@ from olsreport.tables.table import LINE, RowLeftOut
 # Any label that might mark a summary. summaries.py decides, with the sums.
 SUMMARY = (
     r"(?i)\b(?:(?:sub|grand)?total[es]?|totaal|totaux|sum|summe|zwischensumme|(?:ins)?gesamt\w*|suma|soma|somme"
-    r"|average|avg|mean|median|mittelwert|durchschnitt|moyenne|promedio|média|overall|all|nation(?:al|wide)|world"
-    r"|whole|combined|итого|всего|합계)\b|^\s*(?:min|max|minimum|maximum|count|std\.? ?(?:dev)?|stdev|sd)[\s.:]*$"
+    r"|average|avg|mean|median|mittelwert|durchschnitt|moyenne|promedio|média|gemiddelde?|overall|all|nation(?:al|wide)|world"
+    r"|whole|ø|combined|итого|всего|합계)\b|^\s*(?:min|max|minimum|maximum|count|std|sd"
+    r"|st(?:d|andard)?\.? ?dev(?:iation)?)[\s.:]*$"
     r"|[合总總小共累]\s*[计計]|[汇匯]\s*[总總]|总[和数额体]|平\s*均|均值|中位数|最[大小]值|标准差|全\s*[国國省市县区行部年体]"
 )
 _NOTE = (
@@ -25,7 +26,6 @@ _NOTE = (
     r"|^[^:：]{1,30}(?::$|: |：)"
 )
 _MISTYPED = re.compile(rf"(?!\d+[-/年])[-+]?\d\S{{0,15}}$|{cells.NEAR_NUMBER}").match
-_RULE = r"^[-=_:+]{3,}$"
 _LABELS = {LINE: pl.Int64, "key": pl.String, "label": pl.String, "leading": pl.Boolean}
 
 
@@ -40,6 +40,10 @@ class Prose:
     @property
     def label(self) -> str:
         return clean_name(next(iter(self.cells.values())))
+
+    @property
+    def is_rule(self) -> bool:
+        return all(re.match(cells.RULE, text) for text in self.cells.values())
 
 
 @dataclass(frozen=True)
@@ -76,8 +80,8 @@ def find_oddities(
         for key in worded[:1]
     ]
     odd = frame.hstack(counts).filter(pl.any_horizontal(pl.col("numbers") == 0, *starts))
-    text = odd.with_columns(cells.as_text(pl.col(key), frame.schema[key]).alias(key) for key in columns)
-    is_blank = pl.all_horizontal(pl.col(key).str.contains(_RULE).fill_null(True) for key in columns)
+    text = odd.with_columns(cells.text_in(key, frame) for key in columns)
+    is_blank = pl.all_horizontal(pl.col(key).is_null() for key in columns)
     prose = tuple(
         Prose(row[LINE], {key: row[key] for key in columns if row[key]}, row["numbers"])
         for row in text.filter(~is_blank).iter_rows(named=True)
@@ -112,7 +116,7 @@ def _repeats(row: Prose, header_rows: Sequence[Sequence[str]]) -> bool:
 
 
 def _may_be_prose(row: Prose, header_rows: Sequence[Sequence[str]], width: int) -> bool:
-    if _repeats(row, header_rows):
+    if row.is_rule or _repeats(row, header_rows):
         return True
     if row.numbers:  # "Source: the bank, 2002" splits into a note and a number
         return row.numbers == 1 and bool(re.search(_NOTE, row.label)) and len(row.cells) <= max(2, width // 2 + 1)
@@ -122,7 +126,7 @@ def _may_be_prose(row: Prose, header_rows: Sequence[Sequence[str]], width: int) 
 def sort_prose(
     found: Sequence[Oddities], profiles: Mapping[str, Profile], header_rows: Sequence[Sequence[str]]
 ) -> tuple[list[RowLeftOut], list[int]]:
-    """The headings and repeated headers, and the lines of the footnotes. Other prose is data with cells missing."""
+    """Headings and repeated headers, and the lines of footnotes and rules. Other prose is data with cells missing."""
     prose = [row for odd in found for row in odd.prose]
     end = max((odd.last_data_line for odd in found), default=0)
     if not end:
@@ -133,7 +137,9 @@ def sort_prose(
         in_text_columns = all(is_text[key] for key in row.cells)
         is_note = bool(re.search(_NOTE, row.label))
         has_typo = not is_note and any(_MISTYPED(text) for key, text in row.cells.items() if not is_text[key])
-        if _repeats(row, header_rows):
+        if row.is_rule:
+            footnotes.append(row.line)
+        elif _repeats(row, header_rows):
             left_out.append(RowLeftOut(row.line, "repeated_header", row.label))
         elif row.numbers and (
             row.line < end or (is_text[next(iter(row.cells))] and row.line == end + 1 and _fills(row, profiles))

@@ -7,6 +7,7 @@ from typing import Any
 from olsreport.errors import InputError
 from olsreport.spec import Model, Reading
 from olsreport.tables import roles
+from olsreport.tables.categories import tidied
 from olsreport.tables.conversion import Conversion
 from olsreport.tables.files import opened
 from olsreport.tables.formats import Formats
@@ -14,6 +15,7 @@ from olsreport.tables.names import find, split_unit
 from olsreport.tables.oddities import sort_prose
 from olsreport.tables.parts import Held
 from olsreport.tables.progress import Progress
+from olsreport.tables.short_rows import check_short_rows
 from olsreport.tables.source import Source
 from olsreport.tables.summaries import find_summaries
 from olsreport.tables.survey import Survey, take_survey
@@ -39,6 +41,7 @@ def read(source: Any, reading: Reading, model: Model, *, group: str | None = Non
         texts = _text_columns(assignment, body.survey)
         if any(piece.converted & set(texts.values()) for piece in body.survey.pieces):
             body = _read_body(raw, reading, texts.values(), group)  # rare: numbers at first, and text further down
+        check_short_rows(body.survey, [assignment.roles.response, *assignment.roles.predictors])
         formats = Formats.of(body.survey.profiles.values(), raw.origin, reading.decimal, None)
         columns, numbers = _variables(assignment, body.survey, formats)
         origin = replace(
@@ -47,7 +50,8 @@ def read(source: Any, reading: Reading, model: Model, *, group: str | None = Non
             decimal=reading.decimal or formats.usual or ("." if raw.laid_out else None),
             skipped_lines=raw.origin.skipped_lines + body.footnotes,
         )
-    parts = Conversion(numbers, texts).parts(body.survey)
+    categories = {key for column, key in texts.items() if column != ID}
+    parts = Conversion(numbers, texts).parts(tidied(body.survey, categories))
     is_small = len(parts) == 1 and origin.format != "Dask" and not reading.scheduler
     return Table(
         columns=columns,
@@ -58,6 +62,7 @@ def read(source: Any, reading: Reading, model: Model, *, group: str | None = Non
         rows_left_out=body.left_out,
         columns_left_out=assignment.left_out,
         mapper=raw.mapper,
+        reading=reading,
     )
 
 

@@ -12,6 +12,7 @@ import polars as pl
 from olsreport.errors import InputError
 from olsreport.tables.limits import MAX_CELL_LENGTH, MAX_ROW_BYTES
 from olsreport.tables.row import Row
+from olsreport.tables.source import CELLS
 from olsreport.tables.table import LINE
 
 _QUOTE, _NEWLINE, _RETURN = b'"\n\r'
@@ -87,18 +88,31 @@ def rows_of(text: str, delimiter: str, first_line: int = 1, *, whole: bool = Tru
         raise _unclosed(first_line + start) from error
 
 
-def parse(piece: Piece, delimiter: str, width: int, encoding: str) -> pl.DataFrame:
-    """LINE and `width` columns of text, and one more for whatever a row has beyond them."""
+def parse(piece: Piece, delimiter: str, width: int, usual: int, encoding: str) -> pl.DataFrame:
+    """LINE and `width` columns of text, one more for whatever a row has beyond them, and CELLS if any row is short.
+
+    A trailing delimiter makes the `usual` number of cells larger than `width`.
+    """
+    frame = _parsed(piece, delimiter, width, encoding)
+    if CELLS not in frame:
+        return frame
+    short = pl.when((pl.col(CELLS) < usual) & pl.col(str(width - 1)).is_null()).then(CELLS)
+    frame = frame.with_columns(short)
+    return frame if frame[CELLS].count() else frame.drop(CELLS)
+
+
+def _parsed(piece: Piece, delimiter: str, width: int, encoding: str) -> pl.DataFrame:
     if piece.regular and delimiter != " " and delimiter.isascii():
         schema = {str(place): pl.String for place in range(width + 1)}
         try:
             frame = pl.read_csv(
                 piece.data, has_header=False, separator=delimiter, schema=schema, missing_columns="insert"
             )
-            return frame.with_columns(_lines(frame, piece))
+            frame = frame.with_columns(_lines(frame, piece))
+            return frame.hstack([_cell_counts(piece, delimiter)]) if frame[str(width - 1)].has_nulls() else frame
         except pl.exceptions.PolarsError:
             pass  # the slower reader takes longer rows, and can say where a fault is
-    return frame_of(rows_of(decode(piece.data, piece.first_line, encoding), delimiter, piece.first_line), width)
+    return _frame_of(rows_of(decode(piece.data, piece.first_line, encoding), delimiter, piece.first_line), width)
 
 
 def _lines(frame: pl.DataFrame, piece: Piece) -> pl.Expr:
@@ -109,12 +123,22 @@ def _lines(frame: pl.DataFrame, piece: Piece) -> pl.Expr:
     return lines.alias(LINE)
 
 
-def frame_of(rows: Iterable[Row], width: int) -> pl.DataFrame:
-    def fitted(row: Row) -> list[str | int | None]:
-        extra = next(filter(str.strip, row.cells[width:]), None)
-        return [*(cell or None for cell in row.cells[:width]), *[None] * (width - len(row.cells)), extra, row.line]
+def _cell_counts(piece: Piece, delimiter: str) -> pl.Series:
+    """Polars gives null alike for a cell that is empty and for one that is not there."""
+    codes = np.frombuffer(piece.data, np.uint8)
+    ends = (codes == ord(delimiter)) | (codes == _NEWLINE)
+    if b'"' in piece.data:
+        ends &= ~np.logical_xor.accumulate(codes == _QUOTE)
+    row_ends = np.flatnonzero(codes[np.flatnonzero(ends)] == _NEWLINE)
+    return pl.Series(CELLS, np.diff(row_ends, prepend=-1), pl.Int64)
 
-    schema = {**{str(place): pl.String for place in range(width + 1)}, LINE: pl.Int64}
+
+def _frame_of(rows: Iterable[Row], width: int) -> pl.DataFrame:
+    def fitted(row: Row) -> list[str | int | None]:
+        count, extra = len(row.cells), next(filter(str.strip, row.cells[width:]), None)
+        return [*(cell or None for cell in row.cells[:width]), *[None] * (width - count), extra, row.line, count]
+
+    schema = {**{str(place): pl.String for place in range(width + 1)}, LINE: pl.Int64, CELLS: pl.Int64}
     return pl.DataFrame(list(map(fitted, rows)), schema=schema, orient="row")
 
 

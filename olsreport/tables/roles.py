@@ -1,5 +1,6 @@
 """Give each column its role: options first, then the defaults that docs/reading.md states."""
 
+import math
 import re
 from dataclasses import dataclass
 from functools import partial
@@ -16,9 +17,11 @@ from olsreport.tables.table import ColumnLeftOut, Roles
 
 ID_NAME = re.compile(
     r"(?:(?:^|[\W_]|(?<=[\u3400-\u9fff]))(?i:id|no|nr|code|rownames?|identifier|uuid|sku|zip|postcode)\.?|[a-z](?:ID|Id|No|Code)"
+    r"|(?i:(?:account|order|invoice|serial|policy|id)[ _]?num(?:ber)?)|身份证号|手机号"
     r"|^#|^Unnamed: 0|[编編序学工账帐单卡]\s*[号號]|[代编編号號][码碼])$"
 ).search
-_SERIAL_NAME = re.compile(r"(?:^|[\W_])(?:number|num|index|key|ref|row|obs|#)\.?$", re.I).search
+_SERIAL_NAME = re.compile(r"(?:^|[\W_])(?:number|num|index|key|ref|row|obs|#|phone|tel|电话)\.?$", re.I).search
+_PADDED = r"""^(?:="|')?0[0-9]+"?$"""
 _TIME_NAME = re.compile("year|quarter|month|week|date|period|年|年份|年度|年月|季度|月份|日期", re.I).fullmatch
 _MEASURE_NAME = re.compile(
     r"sales|price|cost|revenue|profit|income|loss|amount|salary|wage|pay|spend|rent|value|score|weight|height|yield"
@@ -140,11 +143,11 @@ def _identifiers(survey: Survey, free: list[str], needed: int, group: str | None
         key = survey.keys[name]
         profile = survey.profiles[key]
         measured = profile.numeric and not profile.whole  # NO is also a gas, and ID an inner diameter
-        serial = _SERIAL_NAME(name) and _is_serial(survey, key)
+        serial = _SERIAL_NAME(name) and (_is_serial(survey, key) or (profile.whole and 1e8 < profile.low < math.inf))
         if not name or key == str(index) or serial or (ID_NAME(name) and not measured):
             found.append(name)
     numeric = [name for name in free if name not in found and survey.profiles[survey.keys[name]].numeric]
-    if len(numeric) > needed and _is_first(survey, numeric[0], group) and _is_serial(survey, survey.keys[numeric[0]]):
+    if len(numeric) > needed and _is_first(survey, numeric[0], group) and _numbers_rows(survey, numeric[0]):
         found.insert(0, numeric[0])
     return found
 
@@ -160,6 +163,13 @@ def _is_serial(survey: Survey, key: str) -> bool:
     profile = survey.profiles[key]
     close = profile.high - profile.low <= 1.3 * profile.numbers
     return profile.numeric and profile.whole and profile.numbers > 2 and close and survey.is_distinct(key)
+
+
+def _numbers_rows(survey: Survey, name: str) -> bool:
+    """Serial numbers, or codes such as 007: nobody writes a measurement so."""
+    key = survey.keys[name]
+    may_be_code = survey.profiles[key].whole and not (split_unit(name)[1] or _MEASURE_NAME(name))
+    return _is_serial(survey, key) or (may_be_code and survey.is_distinct(key) and survey.has_match(key, _PADDED))
 
 
 def _best_identifier(survey: Survey, identifiers: list[str], free: list[str]) -> str | None:
@@ -198,7 +208,7 @@ def _check_response(name: str, profile: Profile, rows: int) -> None:
     if not profile.numeric and not profile.numbers:
         raise InputError(
             f"The response must hold numbers, but {name!r} holds {profile.words.text[:60]!r} "
-            f"on line {profile.words.line}. Name another with -y."
+            f"on line {profile.words.line}. Write it as numbers (1 and 0 for yes and no), or name another with -y."
         )
     if profile.constant:
         cause = "the table has only one row" if rows == 1 else f"it is {profile.low:g} on every row"
@@ -223,7 +233,7 @@ def _is_constant(survey: Survey, name: str, categorical: bool) -> bool:
         raise InputError(f"The predictor {name!r} {state}. Fill it in, or leave it out.")
     if not categorical:
         return profile.constant
-    levels = survey.count_levels(survey.keys[name], MAX_LEVELS)
+    levels = len(survey.levels(survey.keys[name], MAX_LEVELS))
     if levels > MAX_LEVELS:
         raise InputError(
             f"{name!r} has over {MAX_LEVELS:,} categories, which is the limit. "

@@ -8,7 +8,8 @@ from functools import cached_property
 from olsreport.tables import cells
 
 is_year = re.compile(r"(19|20)\d\d").fullmatch
-_RULE = re.compile(r"[-=_:+]{3,}").fullmatch
+_RULE = re.compile(cells.RULE).match
+_DASHES = re.compile(r"(?i:units?|单位)?[-–—－]+").fullmatch
 _SCALE = re.compile(rf"{cells.CURRENCY} ?10+(k|m|mn|bn)|({cells.CURRENCY})? ?['’]000s?").fullmatch  # as in CNY 100m
 is_unit = re.compile(
     rf"[(（\[].*[)）\]]|\w{{1,6}}/\w{{1,6}}|(in |per |[kmM])?({cells.CURRENCY}|{cells.MEASURE})"
@@ -48,6 +49,8 @@ class Row:
 
     @property
     def is_units(self) -> bool:
+        if len(self.filled) > 1 and _DASHES("".join(self.filled.values())):
+            return True
         texts = [text for text in self.filled.values() if not re.match(cells.MISSING, text)]
         units = [text for text in texts if is_unit(text) or _SCALE(text)]
         is_case = len(texts) == 1 and texts[0] == self.filled.get(0)  # a group called M, with its values missing

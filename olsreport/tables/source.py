@@ -14,6 +14,8 @@ from olsreport.tables.table import Mapper, Origin
 
 # Loads LINE and the cells, in columns named "0", "1" and so on. Parquet is lazy, so that unused columns cost nothing.
 Chunk = Callable[[], pl.DataFrame | pl.LazyFrame]
+# Only in a chunk of delimited text where some rows have too few cells: how many each of those has.
+CELLS = "\x1fcells"
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -26,10 +27,11 @@ _TOTAL = re.compile(
 ).fullmatch
 _AVERAGE = re.compile(r"average|avg|mean|mittelwert|durchschnitt|moyenne|promedio|média|平均|均值").search
 _STATISTIC = re.compile(
-    r"(overall|weighted|grand)?(averages?|avg|mean)|mittelwert|durchschnitt|moyenne|promedio|média|median|min(imum)?"
-    r"|max(imum)?|count|std(dev)?|stdev|sd|总?平均[值数]?|均值|中位数|最[大小]值|标准差"
+    r"(overall|weighted|grand)?(averages?|avg|mean)|mittelwert|durchschnitt|moyenne|promedio|média|gemiddelde?|ø|median|min(imum)?"
+    r"|max(imum)?|count|st(d|andard)?dev(iation)?|std|sd|总?平均[值数]?|均值|中位数|最[大小]值|标准差"
 ).fullmatch
 _EVERY_ROW = 20_000  # up to here each row stands alone, so that subtotals without a label are found too
+_LONGEST_FOOTER = 15
 _NEAR_MARKS = 3  # a block may reach past this many other labelled rows
 
 
@@ -63,8 +65,10 @@ def find_summaries(
         found = {} if labels is None else _labelled(runs, _by_label(labels, runs, survey))
         data = np.ones(len(runs.lines), bool)
         data[list(found)] = False
+        data[sums.count_rows(runs, data)] = False
         _refuse_unlabelled(runs, data, survey)
-    subjects = {int(runs.lines[run]): label for run, label in sorted(found.items())}
+    subjects = {int(runs.lines[run]): found.get(int(run), "") for run in np.flatnonzero(~data)}
+    subjects |= _labels_on(survey, [line for line, label in subjects.items() if not label])
     name = find(group, survey.keys, survey.source.header.aliases) if group and subjects else None
     groups = {} if name is None else survey.texts(survey.keys[name], list(subjects))
     return [RowLeftOut(line, "summary", label, groups.get(line)) for line, label in subjects.items()]
@@ -118,7 +122,17 @@ def _labelled(runs: Runs, labels: list[_Label]) -> dict[int, str]:
         totals = [run for label in labels if _TOTAL(label.word) and label.leading for run in label.runs]
         check = _Check(runs, marked, [*found, *totals])
         found |= {run: label.text for label in labels if label.runs[0] not in found for run in check.confirmed(label)}
-    return found
+    return dict.fromkeys(_footer(runs, labels), "") | found
+
+
+def _footer(runs: Runs, labels: list[_Label]) -> range:
+    """Statistics such as Mean and SD, close together near the end, begin a block of others by any name."""
+    end = len(runs.lines)
+    words = {label.runs[0]: label.word for label in labels if len(label.runs) == 1 and label.leading}
+    rows = sorted(run for run, word in words.items() if _STATISTIC(word) and run >= max(end - _LONGEST_FOOTER, end / 3))
+    start = next((run for run, following in pairwise(rows) if following - run <= 2), end)
+    is_sure = any(words[run] not in ("min", "max") for run in rows if run >= start)  # those two are also names
+    return range(start if is_sure and runs.alone[start:].all() else end, end)
 
 
 def _is_plain(label: _Label, marked: np.ndarray, count: int) -> bool:
@@ -186,14 +200,25 @@ def _mostly(agreeing: Mask, filled: np.ndarray) -> bool:
     return count > 0 and 2 * count >= int(np.count_nonzero(filled))
 
 
+def _labels_on(survey: Survey, lines: list[int]) -> dict[int, str]:
+    keys = [key for key in survey.keys.values() if survey.profiles[key].words and not survey.profiles[key].nested]
+    return survey.texts((keys or list(survey.keys.values()))[0], lines) if lines else {}
+
+
 def _refuse_unlabelled(runs: Runs, data: Mask, survey: Survey) -> None:
     run = sums.unlabelled_total(runs, data) if data.any() else None
     run = sums.unlabelled_subtotal(runs, data) if run is None else run
-    if run is None:
+    mean = sums.closing_mean(runs, data) if run is None else None
+    if (run := run if mean is None else mean) is None:
         return
     line = int(runs.lines[run])
-    keys = [key for key in survey.keys.values() if survey.profiles[key].words and not survey.profiles[key].nested]
-    label = survey.texts((keys or list(survey.keys.values()))[0], [line]).get(line)
+    label = _labels_on(survey, [line]).get(line)
+    if mean is not None:
+        if not label:  # with a label it may be real, such as the centre point of an experiment
+            raise InputError(
+                f"Line {line} has no label and equals the mean of the others. Delete it, or label it Mean."
+            )
+        return
     raise InputError(
         f"{'Line' if survey.source.laid_out else 'Row'} {line}{f' ({label!r})' if label else ''} equals the sum of "
         "other rows, so it seems to be a total, which would distort the fit. Delete it, or label it Total or Subtotal."

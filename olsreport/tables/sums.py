@@ -61,6 +61,14 @@ def is_exact(values: Floats, sums: Floats) -> Mask:
     return np.isclose(values, sums, rtol=1e-9, atol=0) & (values != 0)
 
 
+def count_rows(runs: Runs, data: Mask) -> Mask:
+    """The rows, such as N, that stand beside a summary and hold the number of values in each of several columns."""
+    beside = np.r_[False, ~data[:-1]] | np.r_[~data[1:], False]
+    others = runs.counts[data].sum(axis=0) - 1
+    is_count = ((runs.sums == others) | (runs.counts == 0)).all(axis=1)
+    return data & beside & runs.alone & is_count & (runs.counts.sum(axis=1) > 1)
+
+
 def unlabelled_total(runs: Runs, data: Mask) -> int | None:
     """The run that is the sum of all the other `data`, beyond what chance would give."""
     values, counts = runs.sums[data], runs.counts[data]
@@ -73,6 +81,16 @@ def unlabelled_total(runs: Runs, data: Mask) -> int | None:
     sure = (close >= 3) | ((exact >= 1) & (close >= 2)) | ((exact == filled) & (other_counts.max(axis=1) >= 5))
     found = np.flatnonzero(runs.alone[data] & sure & (close > 0) & (3 * close >= filled))
     return int(np.flatnonzero(data)[found[0]]) if len(found) else None
+
+
+def closing_mean(runs: Runs, data: Mask) -> int | None:
+    """The last run of `data`, if it is the mean of the others in each of several columns."""
+    rows = np.flatnonzero(data)
+    if len(rows) < 6 or not runs.alone[rows[-1]]:
+        return None
+    last, others = rows[-1], rows[:-1]
+    agreeing = is_mean(runs.sums[last], runs.sums[others].sum(axis=0), runs.counts[others].sum(axis=0))
+    return int(last) if agreeing.sum() >= max(2, runs.counts[last].sum()) else None
 
 
 def unlabelled_subtotal(runs: Runs, data: Mask) -> int | None:

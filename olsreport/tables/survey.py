@@ -9,11 +9,11 @@ from typing import Any
 import polars as pl
 
 from olsreport.errors import InputError
-from olsreport.tables.cells import as_text
+from olsreport.tables.cells import text_in
 from olsreport.tables.oddities import Oddities, find_oddities
 from olsreport.tables.parts import Step, Store
 from olsreport.tables.profile import Examined, Profile, examine
-from olsreport.tables.source import Chunk, Source
+from olsreport.tables.source import CELLS, Chunk, Source
 from olsreport.tables.table import LINE
 
 _EXACTLY_DISTINCT_ROWS = 2_000_000  # beyond this, a share of the values stands for all of them
@@ -29,6 +29,7 @@ class Surveyed:
     oddities: Oddities
     chunk: Any = None  # the Chunk that loads these rows again
     converted: frozenset[str] = frozenset()  # columns kept as numbers, without their text
+    has_short_rows: bool = False
 
 
 @dataclass(frozen=True)
@@ -100,14 +101,17 @@ class Survey:
             self._distinct[key] = hashes.n_unique() == len(hashes)
         return self._distinct[key]
 
-    def count_levels(self, key: str, most: int) -> int:
-        """The number of different texts, or some number above `most`."""
+    def levels(self, key: str, most: int) -> set[str]:
+        """The different texts, or more than `most` of them."""
         levels: set[str] = set()
         for found in self.map(partial(_levels, key, most)):
             levels.update(found)
             if len(levels) > most:
                 break
-        return len(levels)
+        return levels
+
+    def has_match(self, key: str, pattern: str) -> bool:
+        return any(self.map(partial(_has_match, key, pattern)))
 
     def texts(self, key: str, lines: Sequence[int]) -> dict[int, str]:
         """A column's cells on these lines."""
@@ -151,10 +155,11 @@ class _Surveyor:
         frame = chunk()
         frame = frame.collect() if isinstance(frame, pl.LazyFrame) else frame
         lines = frame[LINE]
-        columns = {column.name: examine(column, lines) for column in frame if column.name != LINE}
+        columns = {column.name: examine(column, lines) for column in frame if column.name not in (LINE, CELLS)}
         odd = find_oddities(frame, columns, self.header_rows) if self.seek_oddities else Oddities()
         profiles = {key: column.profile for key, column in columns.items()}
-        result = Surveyed(frame.height - len(odd.blank), lines[-1] if len(lines) else 0, profiles, odd)
+        rows, last_line = frame.height - len(odd.blank), lines[-1] if len(lines) else 0
+        result = Surveyed(rows, last_line, profiles, odd, has_short_rows=CELLS in frame)
         if self.store is None:
             return result
         numbers = [] if odd else [column.numbers for key, column in columns.items() if self._converts(key, column)]
@@ -177,24 +182,24 @@ def _drop_lines(lines: pl.Series, frame: pl.DataFrame | pl.LazyFrame) -> pl.Lazy
     return frame.lazy().filter(~pl.col(LINE).is_in(lines.implode()))
 
 
-def _text(key: str, frame: pl.LazyFrame) -> pl.Expr:
-    return as_text(pl.col(key), frame.collect_schema()[key]).alias(key)
-
-
 def _hashes(key: str, by_number: bool, share: int, frame: pl.LazyFrame) -> pl.Series:
     """Equal values have equal hashes, so a share of the hashes is a sample that keeps duplicates together."""
     dtype = frame.collect_schema()[key]
     is_typed = dtype.is_temporal() or (by_number and dtype.is_integer())
-    hashes = frame.select((pl.col(key) if is_typed else _text(key, frame)).drop_nulls().hash()).collect().to_series()
+    hashes = frame.select((pl.col(key) if is_typed else text_in(key, frame)).drop_nulls().hash()).collect().to_series()
     return hashes.filter(hashes % share == 0) if share > 1 else hashes
 
 
 def _levels(key: str, most: int, frame: pl.LazyFrame) -> list[str]:
-    levels = frame.select(pl.col(key).unique()).select(_text(key, frame).drop_nulls().unique())
+    levels = frame.select(pl.col(key).unique()).select(text_in(key, frame).drop_nulls().unique())
     return levels.head(most + 1).collect().to_series().to_list()
+
+
+def _has_match(key: str, pattern: str, frame: pl.LazyFrame) -> bool:
+    return frame.select(text_in(key, frame).str.contains(pattern).any()).collect().item()
 
 
 def _cells(key: str, lines: Sequence[int] | None, frame: pl.LazyFrame) -> pl.DataFrame:
     """The filled cells on these lines, or else the first one."""
-    filled = frame.select(LINE, _text(key, frame)).drop_nulls()
+    filled = frame.select(LINE, text_in(key, frame)).drop_nulls()
     return (filled.head(1) if lines is None else filled.filter(pl.col(LINE).is_in(lines))).collect()

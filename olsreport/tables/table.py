@@ -1,12 +1,13 @@
 """What reading produces: a Table of typed chunks, its column roles, and a record of what was left out."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
 import polars as pl
 
 from olsreport.parallel import map_in_threads
+from olsreport.spec import Reading
 
 Result = TypeVar("Result")
 
@@ -85,6 +86,7 @@ class Table:
     rows_left_out: tuple[RowLeftOut, ...] = ()  # rows with a missing cell are not here: they stay in the parts
     columns_left_out: tuple[ColumnLeftOut, ...] = ()
     mapper: Mapper = map_in_threads
+    reading: Reading = field(default_factory=Reading)  # the overrides that it was read with
 
     def map(self, work: Callable[[pl.DataFrame], Result]) -> Iterator[Result]:
         """One pass over the rows: the result of `work` on each chunk, in order."""

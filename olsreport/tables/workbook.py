@@ -11,7 +11,7 @@ import python_calamine as calamine
 
 from olsreport.errors import InputError
 from olsreport.spec import Reading
-from olsreport.tables import xlsx
+from olsreport.tables import ods, xlsx
 from olsreport.tables.cells import UNCALCULATED
 from olsreport.tables.grid import Grid, check_cells, check_size, choose_sheet, read_grid
 from olsreport.tables.source import Source
@@ -31,8 +31,9 @@ def read_workbook(file: IO[bytes], name: str | None, reading: Reading) -> Source
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
 
         def load(sheet: str) -> Grid:
-            uncalculated = xlsx.uncalculated(archive, sheet) if archive and kind == "xlsx" else []
-            return _grid(book.get_sheet_by_name(sheet, load_merged_cells=kind != "ods"), kind != "ods", uncalculated)
+            cells = book.get_sheet_by_name(sheet, load_merged_cells=kind != "ods")
+            merges = ods.merged_downwards(archive, sheet) if archive and kind == "ods" else cells.merged_cell_ranges
+            return _grid(cells, merges or [], xlsx.uncalculated(archive, sheet) if archive and kind == "xlsx" else [])
 
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
         visible = {sheet.name: sheet.visible == calamine.SheetVisibleEnum.Visible for sheet in sheets}
@@ -66,7 +67,7 @@ def _format(archive: zipfile.ZipFile) -> str:
     )
 
 
-def _grid(sheet: calamine.CalamineSheet, has_merges: bool, uncalculated: list[tuple[int, int]]) -> Grid:
+def _grid(sheet: calamine.CalamineSheet, merges: list[ods.Merge], uncalculated: list[tuple[int, int]]) -> Grid:
     if sheet.end is None:
         return []
     check_cells((sheet.end[0] + 1) * (sheet.end[1] + 1))
@@ -76,7 +77,7 @@ def _grid(sheet: calamine.CalamineSheet, has_merges: bool, uncalculated: list[tu
             rows[row] += [""] * (column + 1 - len(rows[row]))
             rows[row][column] = UNCALCULATED
     # A cell merged downwards holds for each of its rows. One merged sideways is left to the header's rules.
-    for (top, column), (bottom, _) in sheet.merged_cell_ranges if has_merges else []:
+    for (top, column), (bottom, _) in merges:
         for below in rows[top + 1 : bottom + 1]:
             below[column : column + 1] = rows[top][column : column + 1]
     return rows

@@ -192,3 +192,16 @@ def test_a_quotation_mark_inside_a_cell_is_text(desk, tiny_chunks):
     assert values(table) == VALUES
     assert column(table, ID)[1::5] == ['12" pipe', "a\nb"]
     assert column(table, LINE)[-1] == 10
+
+
+@pytest.mark.parametrize("row", [["-"] * 4, ["", "—", "—", "—"], ["Unit", "-", "-", "-"], ["", "[-]", "[-]", "[-]"]])
+def test_a_row_of_dashes_for_units(desk, row):
+    table = desk.read([["Shop", "Sales", "Area", "Staff"], row, *ROWS])
+    assert values(table) == VALUES
+    assert {name: each.unit for name, each in table.columns.items()} == {"Sales": None, "Area": None, "Staff": None}
+
+
+@pytest.mark.parametrize("cell", ["------", "=====", "---:"])
+def test_rules_under_every_column(desk, cell):
+    table = desk.read([HEADER, [cell] * 4, *ROWS[:4], [cell] * 4, *ROWS[4:], [cell] * 4])
+    assert (values(table), table.rows_read) == (VALUES, len(ROWS))

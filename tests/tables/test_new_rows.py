@@ -5,7 +5,7 @@ import pytest
 from tables.saving import HEADER, ROWS, text, with_commas, xlsx
 
 from olsreport.errors import InputError
-from olsreport.tables import ID, LINE, POSITION, read_new_rows
+from olsreport.tables import GROUP, ID, LINE, POSITION, read_new_rows
 
 SHOPS = [[*HEADER, "Doors"], *([*row, 2 + 2 * (line % 2)] for line, row in enumerate(ROWS))]
 
@@ -66,3 +66,23 @@ def test_the_model_settles_the_decimal_mark(desk, content, number):
 def test_refusals(desk, like, content, words):
     with pytest.raises(InputError, match=f"In the rows to predict: .*{words}"):
         read_new_rows(desk.save(content), like)
+
+
+def test_each_row_keeps_its_group(desk):
+    like = desk.read(SHOPS, group="doors")
+    assert read_new_rows(desk.save("Area,Staff,DOORS\n1,2,4\n3,4,2\n"), like)[GROUP].to_list() == ["4", "2"]
+    assert GROUP not in read_new_rows(desk.save("Area,Staff\n1,2\n"), like)
+    with pytest.raises(InputError, match="Line 3, column 'Doors': '5' is none of the groups, which are '2', '4'"):
+        read_new_rows(desk.save("Area,Staff,Doors\n1,2,4\n3,4,5\n"), like)
+
+
+@pytest.mark.parametrize("content", ["Площадь~Штат\n1.250~7\n".encode("cp1251"), "Площадь,Штат\n1250.0,7\n"])
+def test_the_overrides_of_the_main_file_apply_if_they_suit(desk, content):
+    main = text(with_commas([["Shop", "Sales", "Площадь", "Штат"], *ROWS]), "~").encode("cp1251")
+    like = desk.read(main, encoding="cp1251", delimiter="~", decimal=",")
+    assert read_new_rows(desk.save(content), like).drop(LINE, POSITION).rows() == [(1250, 7)]
+
+
+def test_a_short_row_is_refused(desk, like):
+    with pytest.raises(InputError, match="Line 3 has too few cells"):
+        read_new_rows(desk.save("Area,Staff,Doors,Rent\n1,2,4,9\n3,4,2\n"), like)

@@ -180,3 +180,15 @@ def test_natural_order():
         "b",
         "nan",
     ]
+
+
+@pytest.mark.parametrize("form", ["{:04}", '="{:04}"'])
+def test_leading_zeros_mark_a_first_column_as_codes(desk, form):
+    roles = desk.read([HEADER, *([form.format(7 + 311 * place), *row[1:]] for place, row in enumerate(ROWS))]).roles
+    assert (roles.id, roles.response) == ("Shop", "Sales (k€)")
+
+
+@pytest.mark.parametrize(("name", "first"), [("Account Number", 40_000), ("Phone", 13_800_000_000)])
+def test_reference_numbers_are_no_response(desk, name, first):
+    rows = [[shop, first + 719 * place, *rest] for place, (shop, *rest) in enumerate(ROWS)]
+    assert desk.read([["Shop", name, SALES, AREA, STAFF], *rows]).roles.response == SALES

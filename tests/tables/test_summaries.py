@@ -117,3 +117,25 @@ def test_small_counts_are_not_taken_for_sums(desk):
 
 def test_a_doubling_series_is_data(desk):
     assert desk.read([["y", "x"], *([3 * 2**power, 2**power] for power in range(12))]).rows_read == 12
+
+
+@pytest.mark.parametrize(
+    "labels", ["Mean,Std. Dev.,Min,Max,N", "N,Mean,Variance,Median,Skew", "Mean,N", "Min,Max,SD,Range"]
+)
+def test_a_block_of_statistics(desk, labels):
+    labels = labels.split(",")
+    known = {"N": [8, 8, 8], "Mean": [value / 8 for value in total("")[1:]]}
+    footer = [[label, *known.get(label, [50.5 + place, 99.5, 3])] for place, label in enumerate(labels)]
+    table = desk.read([HEADER, *ROWS, [], *footer])
+    assert (values(table), [row.subject for row in table.rows_left_out]) == (VALUES, labels)
+
+
+def test_max_and_min_among_people(desk):
+    names = ["Ada", "Ben", "Cai", "Dov", "Max", "Min", "Noa", "Oli"]
+    assert values(desk.read([HEADER, *([name, *row] for name, row in zip(names, VALUES, strict=True))])) == VALUES
+
+
+def test_a_mean_without_a_label_is_refused(desk):
+    assert "Line 10 has no label and equals the mean" in desk.refusal([HEADER, *ROWS, ["", *MEAN]])
+    assert values(desk.read([HEADER, *ROWS, ["Ø", *MEAN]])) == VALUES
+    assert len(values(desk.read([HEADER, *ROWS, ["Centre", *MEAN]]))) == 9
