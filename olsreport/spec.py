@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypedDict, get_args
@@ -92,15 +93,21 @@ class Spec(Options, frozen=True):
     @classmethod
     def from_options(cls, **options: Any) -> "Spec":
         """Sort flat options into their groups. None means the default, and one name may stand for a list of one."""
-        groups: dict[str, dict[str, Any]] = {group.name: {} for group in fields(cls)}
-        homes = {field.name: (group.name, field) for group in fields(cls) for field in fields(group.type)}
+        homes = _homes()
+        groups: dict[type, dict[str, Any]] = {group: {} for group, _ in homes.values()}
         for name, value in options.items():
             if name not in homes:
                 raise InputError(f"There is no option called {name!r}.{did_you_mean(name, homes)}")
             group, field = homes[name]
             if value is not None:
                 groups[group][name] = _converted(field, value)
-        return cls(*(group.type(**groups[group.name]) for group in fields(cls)))
+        return cls(*(group(**chosen) for group, chosen in groups.items()))
+
+
+@cache
+def _homes() -> dict[str, tuple[type, FieldInfo]]:
+    """Each option's group and field, in the Spec's order."""
+    return {field.name: (group.type, field) for group in fields(Spec) for field in fields(group.type)}
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

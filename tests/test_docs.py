@@ -27,11 +27,13 @@ def steps(text):
         elif kind == "sh":
             lines = body.replace("\\\n", " ").splitlines()
             for line in (line for line in lines if line.startswith("olsreport ")):
-                refuse_sending(line)
+                refuse_side_effects(line)
                 yield f"__import__('subprocess').run(['sh', '-c', {line!r}], check=True)"
 
 
-def refuse_sending(line):
+def refuse_side_effects(line):
+    if re.search(r"--scheduler|crontab|systemctl|schtasks", line.partition(" #")[0]):
+        raise ValueError(f"This would reach outside the test's folder, so it belongs in a console block: {line}")
     for part in re.split(r"&&|[;|]\s*(?=olsreport )", line):
         if re.match(r"\s*olsreport +run ", part) and not {"--dry-run", "--help"} & {*shlex.split(part, comments=True)}:
             raise ValueError(f"This would send mail, so it belongs in a console block: {line}")
@@ -67,4 +69,6 @@ def test_a_broken_example_is_caught(block, tmp_path, site):
 def test_a_real_send_is_never_run():
     with pytest.raises(ValueError, match="would send mail"):
         list(steps("```sh\nolsreport run job.toml  # not --dry-run\n```"))
+    with pytest.raises(ValueError, match="would reach outside"):
+        list(steps("```sh\nolsreport schedule job.toml --for cron | crontab -\n```"))
     assert not list(steps("```console\nolsreport run job.toml\n```"))

@@ -125,15 +125,9 @@ class Report:
         return compose(self._context, self.first_page)
 
     def _visible(self, snapshot: history.Snapshot) -> history.Snapshot:
-        """An audience's past holds only its own rows, and the terms that it may see now."""
-        if (audience := self.analysis.view.audience) is None:
-            return snapshot
-        shown = {term.name for term in self.analysis.full.terms}
-        return msgspec.structs.replace(
-            snapshot,
-            terms={name: estimate for name, estimate in snapshot.terms.items() if name in shown},
-            review=[row for row in snapshot.review if row.group == audience],
-        )
+        """An audience's past holds only its own rows."""
+        own = [row for row in snapshot.review if self.analysis.view.audience in (None, row.group)]
+        return msgspec.structs.replace(snapshot, review=own)
 
     def _target(self, path: str | PathLike[str]) -> Path:
         if not isinstance(path, str | PathLike):
