@@ -10,7 +10,10 @@ import msgspec
 import numpy as np
 import polars as pl
 
+from olsreport.analysis.audiences import STRANGER, Shared, withheld_terms
 from olsreport.analysis.census import scramble
+from olsreport.analysis.fit_error import fisher_z, jackknife_error
+from olsreport.analysis.regression import Regression
 from olsreport.analysis.result import Analysis
 from olsreport.errors import InputError
 from olsreport.stats.distributions import t_tails
@@ -43,6 +46,13 @@ class Snapshot(msgspec.Struct, frozen=True, kw_only=True):
     terms: dict[str, Estimate]
     verdicts: dict[str, str]
     review: list[Reviewed]
+    fit_error: float = 0.0  # of R² as Fisher's z
+    page_one_predictors: list[str] = []
+    page_one_terms: dict[str, Estimate] = {}  # empty where page 1 speaks of the full model, or of none
+    withheld: dict[str, list[str]] = {}  # from each audience
+
+    def estimates(self, page_one: bool) -> dict[str, Estimate]:
+        return self.page_one_terms if page_one else self.terms
 
 
 class Shift(NamedTuple):
@@ -50,6 +60,7 @@ class Shift(NamedTuple):
     before: float
     after: float
     p: float  # Holm-adjusted over all the shifts
+    page_one: bool = False  # a term of page 1's model, where that is not the full one
 
     @property
     def real(self) -> bool:
@@ -70,6 +81,11 @@ class Changes:
     def since(self) -> str:
         return self.periods[-2][0]
 
+    def trend(self, shift: Shift) -> list[Estimate | None]:
+        """A term in each period. None where it was absent, or meant something else."""
+        now = self.periods[-1][1]
+        return [_comparable(snapshot, now, shift.page_one).get(shift.name) for _, snapshot in self.periods]
+
     @property
     def eventful(self) -> bool:
         """A verdict that flips while its coefficient stays within noise does not count."""
@@ -79,23 +95,36 @@ class Changes:
 
 
 def take_snapshot(analysis: Analysis) -> Snapshot:
-    full, rows, levels = analysis.full, analysis.view.rows, analysis.design.levels
-    unusual = rows.to_review()
+    return msgspec.structs.replace(_figures(analysis), withheld=withheld_terms(analysis))
+
+
+def _figures(analysis: Analysis) -> Snapshot:
+    full, main, unusual = analysis.full, analysis.main, analysis.view.rows.to_review()
     groups = unusual.cells[GROUP] if GROUP in unusual.cells else [None] * len(unusual)
-    terms = {}
-    for p in full.predictors:
-        baseline = "/".join(levels[source][0] for source in p.sources if source in levels) or None
-        for term in full.terms_of(p):
-            terms[term.name] = Estimate(term.estimate, term.hc3_std_error if term.hc3_std_error > 0 else None, baseline)
+    reduced = main if main and len(main.predictors) < len(full.predictors) else None
     return Snapshot(
         response=analysis.design.response.name,
         n=analysis.n,
         df=full.fit.solution.df_residual,
         r_squared=full.fit.r_squared,
-        terms=terms,
+        terms=_estimates(full, analysis),
         verdicts={v.predictor.name: v.code for v in analysis.verdicts},
         review=list(map(Reviewed, unusual.ids, groups)),
+        fit_error=analysis.fit_error if isinstance(analysis, Shared) else jackknife_error(analysis),
+        page_one_predictors=sorted(p.name for p in main.predictors) if main else [],
+        page_one_terms=_estimates(reduced, analysis) if reduced else {},
     )
+
+
+def _estimates(model: Regression, analysis: Analysis) -> dict[str, Estimate]:
+    levels, terms = analysis.design.levels, {}
+    for p in model.predictors:
+        # With x * Kind, the coefficient of x is also that of Kind's baseline.
+        met = sorted({s for other in model.predictors if set(p.sources) <= set(other.sources) for s in other.sources})
+        baseline = "/".join(levels[source][0] for source in met if source in levels) or None
+        for term in model.terms_of(p):
+            terms[term.name] = Estimate(term.estimate, term.hc3_std_error if term.hc3_std_error > 0 else None, baseline)
+    return terms
 
 
 def load_snapshot(stored: dict[str, Any]) -> Snapshot:
@@ -106,20 +135,25 @@ def load_snapshot(stored: dict[str, Any]) -> Snapshot:
 
 def compare_periods(analysis: Analysis, period: str, earlier: Sequence[tuple[str, Snapshot]]) -> Changes:
     """Periods count as independent samples. That is cautious when they hold the same rows."""
-    now, before = take_snapshot(analysis), earlier[-1][1]
-    same_model = before.response == now.response and before.verdicts.keys() == now.verdicts.keys()
-    pairs = {name: (before.terms[name], new) for name, new in now.terms.items() if same_model and name in before.terms}
-    pairs = {name: (old, new) for name, (old, new) in pairs.items() if old.baseline == new.baseline}
-    statistics = [_standardised(old, new) for old, new in pairs.values()] + [_fisher(before, now) * same_model]
+    audience, now = analysis.view.audience, _figures(analysis)
+    earlier = [(name, _seen_by(audience, snapshot)) for name, snapshot in earlier]
+    before = earlier[-1][1]
+    same_model = _same_model(before, now)
+    # Collinearity can hide in the full model a move that is plain in page 1's.
+    pairs = [
+        (name, old, now.estimates(page_one)[name], page_one)
+        for page_one in (True, False)
+        for name, old in _comparable(before, now, page_one).items()
+    ]
+    statistics = [_standardised(old, new) for _, old, new, _ in pairs] + [_fisher(before, now) * same_model]
     *p_terms, p_fit = holm(t_tails(np.array(statistics), min(before.df, now.df))).tolist()
-
-    audience = analysis.view.audience
     was, is_now = ([row.id for row in s.review if audience in (None, row.group)] for s in (before, now))
     return Changes(
-        periods=(*((name, s) for name, s in earlier if s.response == now.response or s is before), (period, now)),
+        periods=(*((name, s) for name, s in earlier if _same_model(s, now) or s is before), (period, now)),
         same_model=same_model,
         terms=tuple(
-            Shift(name, old.value, new.value, p) for (name, (old, new)), p in zip(pairs.items(), p_terms, strict=True)
+            Shift(name, old.value, new.value, p, page_one)
+            for (name, old, new, page_one), p in zip(pairs, p_terms, strict=True)
         ),
         r_squared=Shift("r_squared", before.r_squared, now.r_squared, p_fit),
         verdicts={
@@ -132,6 +166,25 @@ def compare_periods(analysis: Analysis, period: str, earlier: Sequence[tuple[str
     )
 
 
+def _seen_by(audience: str | None, snapshot: Snapshot) -> Snapshot:
+    """A level that is common now may have had a single row then."""
+    hidden = () if audience is None else snapshot.withheld.get(audience, snapshot.withheld.get(STRANGER, ()))
+    full, page_one = ({n: e for n, e in snapshot.estimates(of).items() if n not in hidden} for of in (False, True))
+    return msgspec.structs.replace(snapshot, terms=full, page_one_terms=page_one)
+
+
+def _same_model(before: Snapshot, now: Snapshot) -> bool:
+    return before.response == now.response and before.verdicts.keys() == now.verdicts.keys()
+
+
+def _comparable(before: Snapshot, now: Snapshot, page_one: bool) -> dict[str, Estimate]:
+    """The earlier estimates of those terms that still mean the same."""
+    if not _same_model(before, now) or (page_one and before.page_one_predictors != now.page_one_predictors):
+        return {}
+    old, new = before.estimates(page_one), now.estimates(page_one)
+    return {name: old[name] for name in new if name in old and old[name].baseline == new[name].baseline}
+
+
 def _standardised(old: Estimate, new: Estimate) -> float:
     rounding = 1e-9 * max(abs(old.value), abs(new.value)) or 1.0
     return (new.value - old.value) / max(float(np.hypot(old.error or 0.0, new.error or 0.0)), rounding)
@@ -139,8 +192,9 @@ def _standardised(old: Estimate, new: Estimate) -> float:
 
 def _fisher(before: Snapshot, now: Snapshot) -> float:
     """The difference of the two multiple correlations, in standard errors."""
-    old, new = np.arctanh(np.sqrt([before.r_squared, now.r_squared]).clip(max=1 - 1e-12))
-    return float((new - old) / np.sqrt(1 / max(before.df - 1, 1) + 1 / max(now.df - 1, 1)))
+    old, new = fisher_z([before.r_squared, now.r_squared])
+    errors = [max(s.fit_error, max(s.df - 1, 1) ** -0.5) for s in (before, now)]  # at least that of normal theory
+    return float((new - old) / np.linalg.norm(errors))
 
 
 def fingerprint(table: Table) -> str:

@@ -43,7 +43,7 @@ def init(data: Path, output: Path | None, predict: Path | None, **options: Any) 
 @click.option("--revise", is_flag=True, help="Send everyone a correction, if the data or the job has changed.")
 def run(job: Path, dry_run: bool, period: str | None, resend: bool, revise: bool) -> None:
     """Make the reports of JOB, and mail them to whoever lacks them."""
-    from olsreport.api import Workers
+    from olsreport.api.workers import Workers
 
     with Workers() as workers:
         from olsreport.delivery.run import Runner

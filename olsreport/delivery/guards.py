@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from olsreport.analysis.audiences import FEWEST_OTHERS, too_few
 from olsreport.delivery.job import Audiences
 from olsreport.delivery.ledger import Release
 from olsreport.errors import InputError
@@ -74,6 +75,15 @@ def check_audiences(audiences: Audiences, found: Collection[str]) -> None:
                 f"The column {audiences.column!r} has both {name!r} and {value!r}, so the report for {name!r} would "
                 "lack rows. Spell them alike, or name both under [audiences]."
             )
+
+
+def check_cover(audience: str, others: int) -> None:
+    if too_few(others):
+        raise InputError(
+            f"The audience {audience!r} has all but {others} of the rows in use, and could work out the rest from the "
+            f"shared model. An audience needs {FEWEST_OTHERS} rows besides its own. Remove it from [audiences], and "
+            "give it the whole report or a job on its own rows."
+        )
 
 
 def some(values: Collection[str], limit: int = 10) -> str:

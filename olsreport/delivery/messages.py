@@ -13,7 +13,7 @@ from olsreport.reporting.catalogue import load_catalogue
 from olsreport.reporting.templates import Templates
 
 if TYPE_CHECKING:
-    from olsreport.api import Report
+    from olsreport.api.reports import Report
 
 
 def report_mail(mail: Mail, report: Report, release: Release, audience: str, attachments: Mapping[str, bytes]) -> bytes:

@@ -7,7 +7,10 @@ from pathlib import Path
 
 import msgspec
 
-from olsreport.api import Report, Workers, build, render_all
+from olsreport.api.batch import render_all
+from olsreport.api.building import build
+from olsreport.api.reports import Report
+from olsreport.api.workers import Workers
 from olsreport.delivery import guards, periods
 from olsreport.delivery.job import WHOLE, Job
 from olsreport.delivery.ledger import Edition, Ledger, Release, State
@@ -63,8 +66,12 @@ class Draft:
             return {WHOLE: whole}
         groups = whole.audiences()
         guards.check_audiences(audiences, groups)
+        for name in audiences.to:
+            guards.check_cover(name, whole.analysis.n - groups[name].analysis.view.n)
         if unnamed := [group for group in groups if group not in audiences.to]:
             note(f"[audiences] does not name {guards.some(unnamed)}: those rows appear only in the whole report.")
+        if blank := whole.analysis.n - sum(group.analysis.view.n for group in groups.values()):
+            note(f"{audiences.column!r} is empty in {blank:,} of the rows: those appear only in the whole report.")
         return {**groups, WHOLE: whole}
 
     def _has_news(self, audience: str, report: Report) -> bool:

@@ -23,7 +23,7 @@ from olsreport.errors import DeliveryError, InputError
 from olsreport.outputs.files import write_all
 
 if TYPE_CHECKING:
-    from olsreport.api import Workers
+    from olsreport.api.workers import Workers
 
 PREVIEW: dict[str, str] = {State.WAITING: "would send", State.SENT: "already sent"}
 

@@ -1,33 +1,14 @@
 """A value planted in one audience's rows must reach no other audience, in any form."""
 
-import base64
-import io
 import re
-import zipfile
 
-from delivery.desk import BOARD, EAST, HEADER, WEST, rows
-from pypdf import PdfReader
+import pytest
+from delivery.desk import BOARD, EAST, KEEPER, WEST, rows
+from delivery.reading import FORMATS, readable
 
-FORMATS = ["pdf", "html", "xlsx", "json"]
+from olsreport.errors import InputError
+
 PLANTED = {"id": "ZEBRA", "response": "7,?65[34]\\b|7,?654\\.3", "predictor": "91\\.37", "row left out": "OKAPI"}
-
-
-def readable(name, content):
-    """All the text of a file, with its metadata and the text of its charts."""
-    if name.endswith(".pdf"):
-        pdf = PdfReader(io.BytesIO(content))
-        assert not pdf.attachments
-        return "\n".join([str(pdf.metadata), str(pdf.outline), *(page.extract_text() for page in pdf.pages)])
-    if name.endswith(".xlsx"):
-        with zipfile.ZipFile(io.BytesIO(content)) as book:
-            return "\n".join(book.read(part).decode(errors="replace") for part in book.namelist())
-    return re.sub(r"data:([\w/+.-]+);base64,([\w+/=]+)", embedded_text, content.decode())
-
-
-def embedded_text(found):
-    """The labels of an embedded chart. Fonts and coordinates would match numbers by chance."""
-    svg = base64.b64decode(found[2]).decode() if "svg" in found[1] else ""
-    return re.sub(r"<[^>]*>", " ", svg)
 
 
 def everything(mail):
@@ -57,11 +38,12 @@ def test_planted_rows_reach_only_their_own_audience(desk, office):
                 assert not re.search(pattern, text), f"{what} leaks into {name}"
 
 
-def test_a_category_with_one_row_is_withheld_from_other_audiences(desk, office):
-    kinds = [f"{row},{'Mall' if i % 2 else 'Street'}" for i, row in enumerate(rows())]
-    desk.save([*kinds, "S99,West,500,50,8,ZEBRA"], HEADER + ",Kind")
-    desk.configure(model={"predictors": ["Area", "Kind"]}, mail={"attach": ["json", "xlsx"]})
+def test_an_audience_that_could_subtract_its_way_to_the_other_rows_is_refused(desk, office):
+    desk.save([*(row for row in rows() if ",East," in row), "ZEBRA,West,7654.32,91.37,8"])
+    with pytest.raises(InputError, match="'East' has all but 1 of the rows"):
+        desk.run()
+    assert office.recipients == [KEEPER]
+    desk.configure(audiences={"to": {"West": [WEST]}}, mail={"attach": FORMATS})
     desk.run()
-    board, east = ("\n".join(everything(office.inbox(address)[0]).values()) for address in (BOARD, EAST))
-    assert "Kind[ZEBRA]" in board and "Kind[Street]" in east
-    assert "ZEBRA" not in east
+    for name, text in everything(office.inbox(WEST)[0]).items():
+        assert not re.search(r"\bS\d\d\b|East", text), f"an audience of one row sees others in {name}"

@@ -16,7 +16,9 @@ NEW = "new@example.com"
 
 def test_each_reader_gets_their_own_file_once(desk, office):
     desk.configure(mail={"cc": ["Board <BOARD@example.com>"], "to": [BOARD, NEW]})
-    assert "'North'" in desk.run()
+    desk.save([*rows(), "S99,,110,50,8"])
+    said = desk.run()
+    assert "'North'" in said and "'Region' is empty in 1 of the rows" in said
     assert desk.run().count("already sent") == 5
     assert sorted(map(str.lower, office.recipients)) == sorted([*EVERYONE, NEW])
     files = desk.outputs()
@@ -122,7 +124,7 @@ def test_readers_and_audiences_added_later_catch_up_alone(desk, office):
 def test_only_if_changed_skips_noise_but_not_news_or_a_new_reader(desk, office):
     desk.configure(mail={"only_if_changed": True, "bcc": None}, audiences=None)
     desk.run("2026-09")
-    desk.save(rows(seed=3))  # about one draw of noise in twenty would pass for a change
+    desk.save([row.replace("S01", "S00") for row in rows()])
     desk.configure(mail={"cc": NEW})
     assert "skipped" in desk.run("2026-10")
     desk.save(rows(seed=2, slope=3))

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from olsreport.analysis.history import Changes, Estimate
+from olsreport.analysis.history import Changes, Shift
 from olsreport.reporting import numbers
 from olsreport.reporting.context import Context
 from olsreport.reporting.document import Block, Columns, Figure, Paragraph, Section, Table
@@ -21,7 +21,7 @@ def change_line(context: Context) -> str | None:
         return None
     if not found.same_model:
         return say("changes.other_model", since=found.since)
-    moved = [say.name(shift.name) for shift in found.terms if shift.real]
+    moved = [say.name(name) for name in dict.fromkeys(shift.name for shift in found.terms if shift.real)]
     fit = {"before": numbers.percent(found.r_squared.before), "after": numbers.percent(found.r_squared.after)}
     news = [
         say("changes.moved", x=say.listing(moved, 3)) if moved else None,
@@ -52,13 +52,24 @@ def _table(context: Context, found: Changes) -> Table:
     shifts = [*(shift for shift in found.terms if shift in clearest), found.r_squared]
     names = [*(say.label(shift.name) for shift in shifts[:-1]), say("table.r_squared")]
     values = numbers.aligned(value for shift in shifts for value in (shift.before, shift.after))
-    readings = [say("changes.real" if shift.real else "changes.noise") for shift in shifts]
+    columns = [
+        (say("table.term"), names),
+        (say("table.model"), [_model(context, shift) for shift in shifts]),
+        (found.since, values[::2]),
+        (found.periods[-1][0], values[1::2]),
+        (say("table.holm"), [numbers.p_value(shift.p) for shift in shifts]),
+        (say("table.status"), [say("changes.real" if shift.real else "changes.noise") for shift in shifts]),
+    ]
     return Table(
-        [say("table.term"), found.since, found.periods[-1][0], say("table.holm"), say("table.status")],
-        list(zip(names, values[::2], values[1::2], (numbers.p_value(s.p) for s in shifts), readings, strict=True)),
-        text_columns=(0, 4),
+        [head for head, _ in columns],
+        list(zip(*(cells for _, cells in columns), strict=True)),
+        text_columns=(0, 1, 5),
         marked=[at for at, shift in enumerate(shifts) if shift.real],
     )
+
+
+def _model(context: Context, shift: Shift) -> str:
+    return context.words("changes.page_one_model" if shift.page_one else "changes.full_model")
 
 
 def _verdicts(context: Context, found: Changes) -> Iterator[Block]:
@@ -77,17 +88,13 @@ def _trends(context: Context, found: Changes) -> Iterator[Block]:
     fit = np.array([snapshot.r_squared for snapshot in snapshots])
     draw = partial(draw_trend, periods, fit, 0 * fit, say("table.r_squared"), say("changes.period"))
     figures = [Figure(draw, say("changes.fit_figure"), height=140)]
-    ranked = sorted(analysis.design.predictors, key=lambda p: -analysis.share(p))
-    names = [s.name for s in found.terms if s.real] + [t.name for p in ranked for t in analysis.full.terms_of(p)]
-    if names:
-        estimates = [snapshot.terms.get(names[0], Estimate(np.nan, None)) for snapshot in snapshots]
-        half = [
-            (e.error or 0) * t_quantile(1 - analysis.confidence, s.df)
-            for e, s in zip(estimates, snapshots, strict=True)
-        ]
-        values = np.array([estimate.value for estimate in estimates])
-        draw = partial(draw_trend, periods, values, np.array(half), say.label(names[0]), say("changes.period"))
-        figures.insert(
-            0, Figure(draw, say("changes.term_figure", x=say.name(names[0]), level=context.level), height=140)
-        )
+    if found.terms:
+        share = {term.name: analysis.share(p) for p in analysis.full.predictors for term in analysis.full.terms_of(p)}
+        lead = max(found.terms, key=lambda shift: (shift.real, shift.page_one, share[shift.name]))
+        estimates = found.trend(lead)[-MAX_PERIODS:]
+        values, errors = np.array([(e.value, e.error or 0) if e else (np.nan, 0) for e in estimates]).T
+        half = errors * [t_quantile(1 - analysis.confidence, snapshot.df) for snapshot in snapshots]
+        draw = partial(draw_trend, periods, values, half, say.label(lead.name), say("changes.period"))
+        key = "changes.page_one_figure" if lead.page_one else "changes.term_figure"
+        figures.insert(0, Figure(draw, say(key, x=say.name(lead.name), level=context.level), height=140))
     yield Columns(figures[:1], figures[1:])
