@@ -65,7 +65,7 @@ def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Ite
 
 
 class Later(Generic[Result]):
-    """A value that is worked out when it is first read, or pickled."""
+    """A value that is worked out when it is first read."""
 
     def __init__(self, finish: Callable[[], Result]) -> None:
         self._finish: Callable[[], Result] | None = finish
@@ -74,6 +74,3 @@ class Later(Generic[Result]):
         if finish := self._finish:
             self._value, self._finish = finish(), None
         return self._value
-
-    def __getstate__(self) -> dict[str, object]:
-        return {"_value": self.get(), "_finish": None}

@@ -18,6 +18,7 @@ from olsreport.analysis.result import Analysis
 from olsreport.errors import InputError
 from olsreport.outputs import ENDINGS
 from olsreport.outputs.files import ending_of, write_all
+from olsreport.outputs.pdf import Printable, pdf_bytes
 from olsreport.outputs.result import json_bytes
 from olsreport.outputs.terminal import summary_text
 from olsreport.reporting.compose import compose
@@ -65,14 +66,7 @@ class Report:
             from olsreport.outputs.workbook import workbook_bytes
 
             return workbook_bytes(self._context, self.first_page)
-        from olsreport.outputs.page import make_page
-        from olsreport.outputs.pdf import load_weasyprint, pdf_bytes
-
-        if ending == ".pdf":
-            load_weasyprint()  # first: it may be missing, and the cross-check may still be under way
-        page = make_page(self._context, self._document, paper=ending == ".pdf")
-        self.analysis.crosscheck.get()  # raises on disagreement, even where the appendix is left out
-        return pdf_bytes(page) if page.paper else page.text.encode()
+        return pdf_bytes(self.page(paper=True)) if ending == ".pdf" else self.page(paper=False).text.encode()
 
     def to_dict(self) -> dict[str, Any]:
         """The result JSON."""
@@ -90,7 +84,15 @@ class Report:
         title = html.escape(self.first_page.title)
         return f'<iframe srcdoc="{page}" title="{title}" style="width:100%;height:760px;border:0"></iframe>'
 
-    # What scheduled jobs use.
+    # What the command line and scheduled jobs use.
+
+    @np.errstate(all="ignore")
+    def page(self, paper: bool) -> Printable:
+        from olsreport.outputs.page import make_page
+
+        page = make_page(self._context, self._document, paper)
+        self.analysis.crosscheck.get()  # raises on disagreement, even where the appendix is left out
+        return page
 
     @property
     def table(self) -> Table:

@@ -3,32 +3,59 @@
 import multiprocessing
 import os
 import signal
+import tempfile
 import threading
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any, TypeVar
 
+from olsreport.errors import OlsReportError
 from olsreport.imports import quietly_import
+from olsreport.outputs.pdf import Printable, load_weasyprint, pdf_bytes
 from olsreport.parallel import MAX_THREADS, cores, spare_the_collector
 
+Result = TypeVar("Result")
 
-class Workers(ProcessPoolExecutor):
-    """Spawned, never forked. The first one loads statsmodels while the caller loads everything else."""
 
-    def __init__(self) -> None:
-        self.count = min(max(cores() - 1, 1), MAX_THREADS)
+class Workers(Executor):
+    """One process runs the cross-checks, and others print PDFs. They are spawned, never forked.
+
+    Most of a short run is spent loading libraries, so each starts on its own at once, while the caller loads the rest.
+    """
+
+    def __init__(self, printing: bool = True) -> None:
         self._others = set(multiprocessing.active_children())
-        super().__init__(self.count, multiprocessing.get_context("spawn"), _start_worker)
-        self.submit(_preload, "statsmodels.regression.linear_model", "statsmodels.stats.outliers_influence")
+        self._scratch = tempfile.TemporaryDirectory(prefix="olsreport-", ignore_cleanup_errors=True)
+        self._checker, self._printers = self._pool(1), self._pool(min(cores(), MAX_THREADS))
+        self._checker.submit(_load_statsmodels)
+        if printing:
+            self._printers.submit(_load_weasyprint)
 
-    def __exit__(self, *_: object) -> None:
+    def submit(self, work: Callable[..., Result], /, *arguments: Any, **keywords: Any) -> Future[Result]:
+        return self._checker.submit(work, *arguments, **keywords)
+
+    def print(self, page: Printable) -> Future[bytes]:
+        return self._printers.submit(pdf_bytes, page)
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         """Whatever they are still doing is no longer wanted."""
         for process in set(multiprocessing.active_children()) - self._others:
             process.kill()
-        self.shutdown(cancel_futures=True)
+        for pool in (self._checker, self._printers):
+            pool.shutdown(cancel_futures=True)
+        self._scratch.cleanup()
+        if isinstance(error, BrokenProcessPool):
+            raise OlsReportError("A helper process was stopped from outside, perhaps for lack of memory.") from error
+
+    def _pool(self, size: int) -> ProcessPoolExecutor:
+        return ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _start, (self._scratch.name,))
 
 
-def _start_worker() -> None:
+def _start(scratch: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    tempfile.tempdir = scratch  # the parent removes it, however this process ends
     spare_the_collector()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
@@ -39,6 +66,9 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _preload(*modules: str) -> None:
-    for module in modules:
-        quietly_import(module)
+def _load_statsmodels() -> None:
+    quietly_import("olsreport.analysis.reference").load_statsmodels()
+
+
+def _load_weasyprint() -> None:
+    load_weasyprint()

@@ -49,7 +49,7 @@ def analyse(data: str, outputs: tuple[Path, ...], predict: Path | None, by: str 
 
     spec = Spec.from_options(**options)
     _check_outputs(outputs, by, [Path(data), *filter(None, [predict])])
-    with Workers() as workers:
+    with Workers(printing=any(ending_of(path) == ".pdf" for path in outputs)) as workers:
         from olsreport.api.batch import render_all
         from olsreport.api.building import build
 

@@ -5,6 +5,7 @@ import html
 import itertools
 import math
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from markupsafe import Markup
 from olsreport import __version__
 from olsreport.errors import InputError
 from olsreport.outputs.files import creation_time
+from olsreport.outputs.pdf import Printable
 from olsreport.outputs.table_layout import lay_out
 from olsreport.reporting import fonts
 from olsreport.reporting.context import Context
@@ -33,9 +35,7 @@ class Page:
 
     context: Context
     paper: bool
-    text: str = ""
     assets: dict[str, tuple[bytes, str]] = field(default_factory=dict)
-    missing_characters: list[str] = field(default_factory=list)
 
     def asset(self, content: bytes, media_type: str) -> str:
         if not self.paper:
@@ -50,7 +50,7 @@ class Page:
         return Markup(chart.svg())
 
 
-def make_page(context: Context, document: Document, paper: bool) -> Page:
+def make_page(context: Context, document: Document, paper: bool) -> Printable:
     look, page = context.look, Page(context, paper)
     text = Templates(look.template).render(
         "report.html.j2",
@@ -74,15 +74,17 @@ def make_page(context: Context, document: Document, paper: bool) -> Page:
     )
     drawn = [content.decode(errors="ignore") for content, kind in page.assets.values() if kind == IMAGE_TYPES[".svg"]]
     characters = html.unescape(re.sub(r"<[^>]*>", "", "".join([text, *drawn])))
-    subsets, page.missing_characters = fonts.subsets(characters, context.language, look.font)
+    subsets, missing = fonts.subsets(characters, context.language, look.font)
+    if missing and paper:  # a browser has fonts of its own
+        listed = ", ".join(f"{char} (U+{ord(char):04X} {unicodedata.name(char, 'unnamed')})" for char in missing[:8])
+        raise InputError(f"No font at hand has {listed}. Add one that does with --font, or make HTML instead.")
     faces = (
         f'@font-face {{ font-family: "{font.family}"; font-weight: {700 if font.bold else 400}; '
         f'src: url("{page.asset(font.data, "font/otf")}") }}'
         for font in subsets
     )
     before, _, after = text.rpartition(f"<style>{FONT_FACES}</style>")
-    page.text = f"{before}<style>{''.join(faces)}</style>{after}"
-    return page
+    return Printable(f"{before}<style>{''.join(faces)}</style>{after}", page.assets)
 
 
 def _logo(path: Path) -> tuple[bytes, str]:

@@ -1,19 +1,16 @@
 """Tagged PDF/A, by WeasyPrint, which may fetch nothing but the report's own assets."""
 
+import logging
 import shutil
 import sys
 import threading
-import unicodedata
 from contextlib import redirect_stdout
+from functools import cache, partial
 from io import StringIO
-from typing import TYPE_CHECKING, Any
-from urllib.request import DataHandler, Request
+from typing import Any, NamedTuple
 
 from olsreport.errors import InputError, RenderError
 from olsreport.imports import quietly_import
-
-if TYPE_CHECKING:
-    from olsreport.outputs.page import Page
 
 PANGO = {
     "apt-get": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
@@ -24,12 +21,20 @@ PANGO = {
     "win32": "pacman -S mingw-w64-x86_64-pango (in an MSYS2 shell)",
 }
 
-_lock = threading.Lock()  # WeasyPrint makes no promise about threads
+_lock = threading.RLock()  # WeasyPrint makes no promise about threads
 
 
+class Printable(NamedTuple):
+    """HTML, with the content and media type of each URL in it."""
+
+    text: str
+    assets: dict[str, tuple[bytes, str]]
+
+
+@cache
 def load_weasyprint() -> Any:
     try:
-        with _lock, redirect_stdout(StringIO()) if "weasyprint" not in sys.modules else StringIO():  # it prints advice
+        with _lock, redirect_stdout(StringIO()):  # without Pango it prints advice of its own
             return quietly_import("weasyprint")
     except OSError as error:
         line = PANGO.get(sys.platform) or next((PANGO[tool] for tool in PANGO if shutil.which(tool)), PANGO["apt-get"])
@@ -39,33 +44,48 @@ def load_weasyprint() -> Any:
         ) from error
 
 
-def pdf_bytes(page: "Page") -> bytes:
-    if page.missing_characters:
-        listed = ", ".join(
-            f"{char} (U+{ord(char):04X} {unicodedata.name(char, 'unnamed')})" for char in page.missing_characters[:8]
-        )
-        raise InputError(f"No font at hand has {listed}. Add one that does with --font, or make HTML instead.")
+def pdf_bytes(page: Printable) -> bytes:
     weasyprint = load_weasyprint()
-    urls = weasyprint.urls
-
-    def fetch(url: str) -> Any:
-        if url.startswith("data:"):
-            embedded = DataHandler().data_open(Request(url))
-            return urls.URLFetcherResponse(url, embedded.read(), dict(embedded.headers))
-        if url not in page.assets:
-            raise urls.FatalURLFetchingError(url)
-        content, media_type = page.assets[url]
-        return urls.URLFetcherResponse(url, content, {"Content-Type": media_type})
-
-    fonts = weasyprint.text.fonts.FontConfiguration()
-    try:
-        with _lock:
+    with _lock:
+        fonts = weasyprint.text.fonts.FontConfiguration()
+        stop_at_errors = partial(_stop_at_errors, threading.get_ident())
+        weasyprint.LOGGER.addFilter(stop_at_errors)
+        try:
+            fetch = partial(_fetch, weasyprint.urls, page)
             document = weasyprint.HTML(string=page.text, url_fetcher=fetch, base_url="file:///")
-            # The fonts are subsets already.
-            return document.write_pdf(font_config=fonts, pdf_variant="pdf/a-3a", full_fonts=True)
-    except urls.FatalURLFetchingError as error:
-        raise InputError(
-            f"A template or logo refers to {error}, but a report loads nothing from outside. Embed it as a data: URL."
-        ) from None
-    finally:
-        fonts.__del__()  # removes its temporary font files now, rather than whenever the collector runs
+            return document.write_pdf(font_config=fonts, pdf_variant="pdf/a-3a", full_fonts=True)  # subsets already
+        except weasyprint.urls.FatalURLFetchingError as error:
+            raise InputError(
+                f"A template or logo refers to {error}, but a report loads nothing from outside. Use a data: URL."
+            ) from None
+        except OSError as error:
+            raise RenderError(f"The PDF cannot be made: {error}") from error
+        finally:
+            weasyprint.LOGGER.removeFilter(stop_at_errors)
+            _release(weasyprint.text.ffi, fonts)
+
+
+def _fetch(urls: Any, page: Printable, url: str) -> Any:
+    if url.startswith("data:"):
+        return urls.URLFetcher(allowed_protocols=["data"]).fetch(url)
+    if url not in page.assets:
+        raise urls.FatalURLFetchingError(url)
+    content, media_type = page.assets[url]
+    return urls.URLFetcherResponse(url, content, {"Content-Type": media_type})
+
+
+def _stop_at_errors(thread: int, record: logging.LogRecord) -> bool:
+    """WeasyPrint logs a picture or font that fails, even for Ctrl-C, and carries on without it."""
+    if record.thread == thread and (record.levelno >= logging.ERROR or str(record.msg).startswith("Font-face")):
+        cause = sys.exception()
+        if cause and not isinstance(cause, Exception):
+            raise cause
+        raise RenderError(f"The PDF cannot be made: {record.getMessage()}") from cause
+    return True
+
+
+def _release(native: Any, fonts: Any) -> None:
+    """Pango 1.50 never frees a font map's configuration, a quarter of a megabyte, unless it is replaced."""
+    font_map = native.ffi.cast("PangoFcFontMap *", fonts.font_map)
+    native.pangoft2.pango_fc_font_map_set_config(font_map, native.ffi.NULL)
+    fonts.__del__()  # removes its temporary font files now, rather than whenever the collector runs

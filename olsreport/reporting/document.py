@@ -1,6 +1,6 @@
 """The parts of a report. All their text is plain: no format ever reads it as markup."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar, Literal
 
@@ -58,7 +58,7 @@ Block = Paragraph | Heading | Table | Figure | Columns
 @dataclass(frozen=True)
 class Section:
     title: str
-    blocks: Sequence[Block]
+    blocks: Iterable[Block]
 
 
 @dataclass(frozen=True)

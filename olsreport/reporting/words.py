@@ -14,6 +14,7 @@ LONGEST_NAME, LONGEST_ID = 80, 40
 ID_WORDS = re.compile(
     r"(?i)((?:^|[\s_.-]+|(?<=[a-z])(?=(?-i:[A-Z])))(id|no|nr|num|number|code|name|key|#)\.?|编号|序号|编码|代码|名称|号)$"
 )
+FOREIGN = re.compile(r"[À-ÖØ-öø-ž]|\bNr\b")
 NOT_A_NOUN = {"", "rownames", "index", "row", "obs", "n", "x", "label", "serial", "record"}
 UNCHANGED_PLURALS = {"staff", "species", "series", "aircraft", "personnel"}
 
@@ -25,6 +26,8 @@ class Words:
         chinese = 2 * sum(bool(HAN.search(header)) for header in headers) >= len(headers)
         self.language: Literal["en", "zh"] = look.lang or ("zh" if chinese else "en")
         self._messages = load_catalogue(self.language, look.template)
+        # German or French names keep their capitals, and get no English plural.
+        self._english = self.language == "en" and not FOREIGN.search(" ".join([*headers, table.roles.id or ""]))
         self._uncentred = not analysis.design.basis.intercept
 
         known = [*table.columns, *(c.name for c in table.columns_left_out), *filter(None, [table.roles.id])]
@@ -60,7 +63,7 @@ class Words:
 
     def name(self, term: str) -> Phrase:
         """A column as it reads in a sentence."""
-        return _phrase(self.label(term), lower=self.language == "en")
+        return _phrase(self.label(term), lower=self._english)
 
     def heading(self, column: str) -> str:
         """With its unit, for an axis or a table."""
@@ -138,7 +141,12 @@ class Words:
         """ "Store ID" gives "store". A header in another language than the report's gives nothing."""
         noun = ID_WORDS.sub("", header).strip()
         fits = re.fullmatch(r"[\u3400-\u9fff]{1,4}" if self.language == "zh" else r"[A-Za-z]{3,}( [A-Za-z]+)?", noun)
-        if not fits or noun.lower() in NOT_A_NOUN or (_is_plural(noun) and noun.lower() not in UNCHANGED_PLURALS):
+        if (
+            not fits
+            or not (self._english or self.language == "zh")
+            or noun.lower() in NOT_A_NOUN
+            or (_is_plural(noun) and noun.lower() not in UNCHANGED_PLURALS)
+        ):
             return None
         return noun if noun.isupper() and len(noun) < 5 else noun.lower()
 

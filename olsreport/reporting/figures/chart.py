@@ -9,10 +9,10 @@ from typing import Literal
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.text import Text
-from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox, BboxTransform, IdentityTransform, Transform
 from numpy.typing import ArrayLike
 
@@ -22,6 +22,7 @@ from olsreport.reporting.figures.svg import SvgRenderer
 from olsreport.reporting.fonts import shorten, text_width
 from olsreport.stats.extended import Array
 
+FONTS = [FontProperties(["DejaVu Sans"], "normal", "normal", weight, "normal", TEXT) for weight in ("normal", "bold")]
 PAGE = IdentityTransform()
 
 Sample = Literal["point", "line", "dashes", "area"]
@@ -125,9 +126,7 @@ class Chart:
         """At a place on the page, in points. `align` is 0 for left, 0.5 for centre and 1 for right."""
         length = text_width(text, TEXT)
         start = max(0.0, min(x - align * length, self.width - length))
-        weight = "bold" if bold else "normal"
-        style = {"size": TEXT, "weight": weight, "family": "DejaVu Sans", "usetex": False, "parse_math": False}
-        self._add(Text(start, y, text, color=colour, **style))
+        self._add(Text(start, y, text, color=colour, fontproperties=FONTS[bold], usetex=False, parse_math=False))
 
     def measure(self, text: str) -> float:
         return text_width(text, TEXT)
@@ -215,8 +214,11 @@ def _scale(values: ArrayLike, ticks: int) -> tuple[tuple[float, float], dict[flo
     low, high = (float(data.min()), float(data.max())) if len(data) else (0.0, 1.0)
     room = 0.05 * (high - low if high - low > 1e-13 * abs(high) else abs(high) or 1.0)
     low, high = low - room * (low != 0), high + room
-    unit = 10.0 ** np.floor(np.log10(high - low))  # the locator gives up on very small numbers
-    found = unit * MaxNLocator(ticks, steps=[1, 2, 5, 10], min_n_ticks=3).tick_values(low / unit, high / unit)
-    step = float(found[1] - found[0])
-    inside = [float(tick) for tick in found if low <= tick <= high] or [(low + high) / 2]
+    # matplotlib's locators follow the caller's settings. The step is the widest that gives three ticks.
+    least = (high - low) / ticks
+    steps = 10.0 ** np.floor(np.log10(least)) * np.array([10, 5, 2, 1, 0.5])
+    for step in steps[np.flatnonzero(steps >= least)[-1] :].tolist():
+        inside = [step * count for count in range(int(np.ceil(low / step)), int(np.floor(high / step)) + 1)]
+        if len(inside) >= 3:
+            break
     return (low, high), {tick: numbers.rounded(tick, 1.01 * step, 1) for tick in inside}

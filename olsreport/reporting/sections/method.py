@@ -1,6 +1,7 @@
 """Method and audit: enough for a validator to redo the work."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -27,8 +28,18 @@ RULES = (
 
 
 def method(context: Context) -> Section:
-    blocks = [*_formulas(context), *_page_one_model(context), *_rules(context), *_crosscheck(context), *_audit(context)]
-    return Section(context.words("method.title"), blocks)
+    return Section(context.words("method.title"), _Blocks(context))
+
+
+@dataclass(frozen=True)
+class _Blocks:
+    """Made when the page gets to them, so that the charts are drawn while the cross-check is still running."""
+
+    context: Context
+
+    def __iter__(self) -> Iterator[Block]:
+        for part in (_formulas, _page_one_model, _rules, _crosscheck, _audit):
+            yield from part(self.context)
 
 
 def _formulas(context: Context) -> Iterator[Block]:
