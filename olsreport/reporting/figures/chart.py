@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.layout_engine import PlaceHolderLayoutEngine
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.text import Text
@@ -22,7 +23,7 @@ from olsreport.reporting.figures.svg import SvgRenderer
 from olsreport.reporting.fonts import shorten, text_width
 from olsreport.stats.extended import Array
 
-FONTS = [FontProperties(["DejaVu Sans"], "normal", "normal", weight, "normal", TEXT) for weight in ("normal", "bold")]
+FONTS = [FontProperties(family=["DejaVu Sans"], weight=weight, size=TEXT) for weight in ("normal", "bold")]
 PAGE = IdentityTransform()
 
 Sample = Literal["point", "line", "dashes", "area"]
@@ -33,7 +34,9 @@ class Chart:
 
     def __init__(self, width: float, height: float, accent: str) -> None:
         self.width, self.height, self.accent = width, height, accent
-        self._figure = Figure((width / 72, height / 72), dpi=72, frameon=False, layout="none")
+        self._figure = Figure(
+            (width / 72, height / 72), dpi=72, frameon=False, layout=PlaceHolderLayoutEngine(False, False)
+        )
         self._artists: list[Artist] = []
         self._data: Transform = PAGE
         self._area = Bbox.from_extents(0, 0, width, height)
