@@ -6,6 +6,7 @@ usage: fit_arrays.py FILE.parquet
 import sys
 import time
 
+import pandas  # noqa: F401 - like the peers' libraries, it loads before the clock starts
 import polars as pl
 
 from olsreport import fit

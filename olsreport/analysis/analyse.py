@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from olsreport.analysis.census import Census
-from olsreport.analysis.checks import Checks
+from olsreport.analysis.checks import SPREAD_RATIO, Checks
 from olsreport.analysis.crosscheck import start_crosscheck
 from olsreport.analysis.design import Design, Predictor, columns_of
 from olsreport.analysis.fitting import independent_design
@@ -124,7 +124,7 @@ def _examine(
     singles = predictors if with_simple and len(predictors) > 1 else ()
     others = [moments.solve(p.columns) for p in singles]
     spread = None if solution.exact else Spread.estimate(Residuals.of(solution, sample))
-    scrutiny = scrutinise(table, design, solution, spread, others)
+    scrutiny = scrutinise(table, design, solution, spread if spread and spread.ratio >= SPREAD_RATIO else None, others)
     names = design.names
     model, *simple = (
         Regression.of(members, Inference(fitted, sandwich), moments, names)

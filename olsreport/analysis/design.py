@@ -9,11 +9,11 @@ import polars as pl
 
 from olsreport.spec import Model
 from olsreport.stats.basis import INTERCEPT, Basis
-from olsreport.stats.extended import BLOCK, Array, Indices
+from olsreport.stats.extended import BLOCK, Array, Indices, batch_length
 from olsreport.stats.limits import refuse_too_many_terms
 from olsreport.tables import Table
 
-CELLS_AT_ONCE = 1_000_000
+CELLS_AT_ONCE = 3_200_000
 
 Kind = Literal["number", "log", "curve", "category", "interaction"]
 Levels = Mapping[str, tuple[str, ...]]
@@ -87,7 +87,7 @@ class Design:
 
     def pieces(self, frame: pl.DataFrame) -> Iterator[pl.DataFrame]:
         """Slices whose design matrices are small. An empty frame is one slice."""
-        length = BLOCK * max(1, CELLS_AT_ONCE // (BLOCK * len(self.names)))
+        length = batch_length(len(self.names), CELLS_AT_ONCE)
         return (frame.slice(start, length) for start in range(0, max(len(frame), 1), length))
 
     def keeping(self, columns: Indices) -> "Design":

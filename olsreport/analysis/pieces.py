@@ -24,7 +24,7 @@ def usable_pieces(design: Design, chunk: pl.DataFrame, account: bool = False) ->
     """The rows that have every cell and give finite terms, with the reasons for the rest if asked."""
     sources = list(dict.fromkeys([design.response.source, *design.sources]))
     for cells in design.pieces(chunk):
-        cells, absent = complete_rows(cells, sources, account)
+        cells, absent = complete_rows(cells.rechunk(), sources, account)
         matrix = design.matrix(cells)
         if design.encoder.transforms:
             finite = np.isfinite(matrix)

@@ -12,7 +12,7 @@ import polars as pl
 from olsreport.analysis.design import Design
 from olsreport.analysis.pieces import Piece, usable_pieces
 from olsreport.stats.checks import CheckSums
-from olsreport.stats.extended import Array, Indices, blocks
+from olsreport.stats.extended import Array, Indices, batches
 from olsreport.stats.residuals import Residuals, Sandwich
 from olsreport.stats.solver import Solution
 from olsreport.stats.spread import Spread
@@ -32,7 +32,10 @@ class Leaders:
     def among(cls, cells: pl.DataFrame, scores: Array) -> Self:
         if len(cells) <= LEADERS:
             return cls(cells, scores)
-        best: Indices = np.unique(np.argpartition(scores, -LEADERS, axis=1)[:, -LEADERS:])
+        # The leaders of every 16th row set a bar that spares the sorting of most others. NaN passes it.
+        few = scores[:, :: max(1, min(16, len(cells) // LEADERS))]
+        near = np.flatnonzero(~(scores < np.partition(few, -LEADERS, axis=1)[:, [-LEADERS]]).all(axis=0))
+        best: Indices = near[np.unique(np.argpartition(scores[:, near], -LEADERS, axis=1)[:, -LEADERS:])]
         return cls(cells[best], scores[:, best])
 
     def __add__(self, other: Self) -> "Leaders":
@@ -65,12 +68,12 @@ def _scrutinise_chunk(
 
 def _scrutinise_piece(model: Solution, spread: Spread | None, others: Sequence[Solution], piece: Piece) -> Scrutiny:
     sandwiches, sums, scores = [], [], []
-    for block in list(blocks(piece.matrix)) or [piece.matrix]:
-        rows = Residuals.of(model, block)
-        sandwiches.append(rows.sandwich())
+    for batch in batches(piece.matrix):
+        rows = Residuals.of(model, batch)
+        sandwiches.append([rows.sandwich(), *(Residuals.of(other, batch).sandwich() for other in others)])
         sums.append(CheckSums.of(rows))
         scores.append(_scores(rows, spread))
-    everyone = (reduce(add, sandwiches), *(Residuals.of(other, piece.matrix).sandwich() for other in others))
+    everyone = tuple(reduce(add, parts) for parts in zip(*sandwiches, strict=True))
     return Scrutiny(everyone, reduce(add, sums), Leaders.among(piece.cells, np.hstack(scores)))
 
 

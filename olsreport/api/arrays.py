@@ -1,4 +1,4 @@
-"""The caller's arrays, lists and frames as columns of numbers. They are only ever read, a block at a time."""
+"""The caller's arrays, lists and frames as columns of numbers. They are only ever read, a batch at a time."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from olsreport.errors import InputError
-from olsreport.stats.extended import BLOCK, Array
+from olsreport.stats.extended import Array, batch_length
 
 Columns = Sequence[Array] | Array
 
@@ -18,9 +18,14 @@ class Observations:
     y: Array
     degree: int
 
+    @property
+    def starts(self) -> range:
+        """Of the batches."""
+        return range(0, len(self.y) or 1, batch_length(len(self.columns) * self.degree + 2))
+
     def raw(self, start: int, step: int = 1) -> Array:
-        """The raw design of one block."""
-        rows = slice(start, start + BLOCK * step, step)
+        """The raw design of one batch."""
+        rows = slice(start, start + self.starts.step * step, step)
         raw = np.empty((len(self.columns) * self.degree + 2, len(self.y[rows])))
         raw[0], raw[-1] = 1, self.y[rows]
         block = self.columns[:, rows] if isinstance(self.columns, np.ndarray) else [x[rows] for x in self.columns]

@@ -14,7 +14,7 @@ from olsreport.imports import quietly_import
 from olsreport.parallel import map_in_threads
 from olsreport.spec import Spec
 from olsreport.stats.basis import INTERCEPT, Basis
-from olsreport.stats.extended import BLOCK, Array, Extended, gram
+from olsreport.stats.extended import Array, Extended, gram
 from olsreport.stats.inference import Inference, variance_inflation
 from olsreport.stats.limits import refuse_out_of_range, refuse_too_few_rows, refuse_too_many_terms
 from olsreport.stats.residuals import Residuals, Sandwich
@@ -23,7 +23,7 @@ from olsreport.stats.solver import Moments
 if TYPE_CHECKING:
     import pandas as pd
 
-BLOCKS_A_TASK = 16
+BATCHES_A_TASK = 4
 
 
 @dataclass(frozen=True, repr=False)
@@ -74,7 +74,7 @@ class Fit:
     def _predict(self, X: Any, confidence: float) -> Array:
         columns = self._layout.select(X)
         rows = Observations(columns, np.zeros(len(columns[0])), self._degree)
-        designs = (self._moments.basis.apply(rows.raw(start)) for start in range(0, len(rows.y) or 1, BLOCK))
+        designs = (self._moments.basis.apply(rows.raw(start)) for start in rows.starts)
         return np.hstack([self._inference.predict(design, confidence) for design in designs])
 
 
@@ -99,9 +99,8 @@ def fit(X: Any, y: Any, *, intercept: bool = True, degree: int = 1) -> Fit:
     refuse_too_few_rows(len(response), len(terms) - 2 + intercept)
 
     power = np.array([1, *list(range(1, degree + 1)) * len(columns), 1])
-    basis = Basis.choose(rows.raw(0, step=-(-len(response) // BLOCK)), power, intercept)
-    starts = range(0, len(response), BLOCK)
-    tasks = [starts[at : at + BLOCKS_A_TASK] for at in range(0, len(starts), BLOCKS_A_TASK)]
+    basis = Basis.choose(rows.raw(0, step=len(rows.starts)), power, intercept)
+    tasks = [rows.starts[at : at + BATCHES_A_TASK] for at in range(0, len(rows.starts), BATCHES_A_TASK)]
 
     @np.errstate(all="ignore")  # each thread has its own, and a missing value is refused below
     def gram_of(task: range) -> Extended:

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import tempfile
 import threading
 from collections.abc import Callable
@@ -67,6 +68,8 @@ def _exit_with_parent() -> None:
 
 
 def _load_statsmodels() -> None:
+    # pandas and formulaic would load these if they could, and this process has no use for them.
+    sys.modules.update(polars=None, pyarrow=None)  # type: ignore[call-overload]
     quietly_import("olsreport.analysis.reference").load_statsmodels()
 
 

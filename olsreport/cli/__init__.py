@@ -42,6 +42,7 @@ def main() -> NoReturn:
     from olsreport.parallel import spare_the_collector
 
     spare_the_collector()
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # idle BLAS threads would spin on cores that we need
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

@@ -15,10 +15,12 @@ from olsreport import __version__
 from olsreport.errors import InputError
 from olsreport.outputs.files import creation_time
 from olsreport.outputs.pdf import Printable
+from olsreport.outputs.svg import svg
 from olsreport.outputs.table_layout import lay_out
 from olsreport.reporting import fonts
 from olsreport.reporting.context import Context
 from olsreport.reporting.document import Document, Figure
+from olsreport.reporting.drawing import Drawing, Label
 from olsreport.reporting.figures.chart import Chart
 from olsreport.reporting.templates import Templates
 
@@ -36,6 +38,7 @@ class Page:
     context: Context
     paper: bool
     assets: dict[str, tuple[bytes, str]] = field(default_factory=dict)
+    drawings: dict[str, Drawing] = field(default_factory=dict)
 
     def asset(self, content: bytes, media_type: str) -> str:
         if not self.paper:
@@ -44,10 +47,19 @@ class Page:
         self.assets[url] = content, media_type
         return url
 
+    def image(self, figure: Figure, width: float) -> str:
+        """The URL of a chart, on paper."""
+        url = f"drawing:{len(self.drawings)}"
+        self.drawings[url] = self._draw(figure, width, figure.height)
+        return url
+
     def svg(self, figure: Figure, width: float, tallest: float = math.inf) -> Markup:
-        chart = Chart(width, min(figure.height, tallest), self.context.look.accent)
+        return svg(self._draw(figure, width, min(figure.height, tallest)))
+
+    def _draw(self, figure: Figure, width: float, height: float) -> Drawing:
+        chart = Chart(width, height, self.context.look.accent)
         figure.draw(chart)
-        return Markup(chart.svg())
+        return chart.finish()
 
 
 def make_page(context: Context, document: Document, paper: bool) -> Printable:
@@ -72,8 +84,8 @@ def make_page(context: Context, document: Document, paper: bool) -> Printable:
         font_faces=FONT_FACES,
         font_families=Markup(", ".join(f'"{name}"' for name in fonts.FAMILIES)),
     )
-    drawn = [content.decode(errors="ignore") for content, kind in page.assets.values() if kind == IMAGE_TYPES[".svg"]]
-    characters = html.unescape(re.sub(r"<[^>]*>", "", "".join([text, *drawn])))
+    labels = (mark.text for drawing in page.drawings.values() for mark in drawing.marks if isinstance(mark, Label))
+    characters = html.unescape(re.sub(r"<[^>]*>", "", text)) + "".join(labels)
     subsets, missing = fonts.subsets(characters, context.language, look.font)
     if missing and paper:  # a browser has fonts of its own
         listed = ", ".join(f"{char} (U+{ord(char):04X} {unicodedata.name(char, 'unnamed')})" for char in missing[:8])
@@ -84,7 +96,7 @@ def make_page(context: Context, document: Document, paper: bool) -> Printable:
         for font in subsets
     )
     before, _, after = text.rpartition(f"<style>{FONT_FACES}</style>")
-    return Printable(f"{before}<style>{''.join(faces)}</style>{after}", page.assets)
+    return Printable(f"{before}<style>{''.join(faces)}</style>{after}", page.assets, page.drawings)
 
 
 def _logo(path: Path) -> tuple[bytes, str]:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from olsreport.errors import InputError, RenderError
 from olsreport.imports import quietly_import
+from olsreport.reporting.drawing import Drawing
 
 PANGO = {
     "apt-get": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
@@ -25,10 +26,11 @@ _lock = threading.RLock()  # WeasyPrint makes no promise about threads
 
 
 class Printable(NamedTuple):
-    """HTML, with the content and media type of each URL in it."""
+    """HTML, with what each URL in it stands for."""
 
     text: str
-    assets: dict[str, tuple[bytes, str]]
+    assets: dict[str, tuple[bytes, str]]  # content and media type
+    drawings: dict[str, Drawing]
 
 
 @cache
@@ -46,6 +48,8 @@ def load_weasyprint() -> Any:
 
 def pdf_bytes(page: Printable) -> bytes:
     weasyprint = load_weasyprint()
+    from olsreport.outputs.pdf_drawing import DrawnImage
+
     with _lock:
         fonts = weasyprint.text.fonts.FontConfiguration()
         stop_at_errors = partial(_stop_at_errors, threading.get_ident())
@@ -53,7 +57,9 @@ def pdf_bytes(page: Printable) -> bytes:
         try:
             fetch = partial(_fetch, weasyprint.urls, page)
             document = weasyprint.HTML(string=page.text, url_fetcher=fetch, base_url="file:///")
-            return document.write_pdf(font_config=fonts, pdf_variant="pdf/a-3a", full_fonts=True)  # subsets already
+            images = {url: DrawnImage(drawing) for url, drawing in page.drawings.items()}
+            # The fonts are subsets already.
+            return document.write_pdf(font_config=fonts, pdf_variant="pdf/a-3a", full_fonts=True, cache=images)
         except weasyprint.urls.FatalURLFetchingError as error:
             raise InputError(
                 f"A template or logo refers to {error}, but a report loads nothing from outside. Use a data: URL."

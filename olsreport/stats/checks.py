@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from olsreport.stats.distributions import chi2_tail, f_tail
-from olsreport.stats.extended import Array
+from olsreport.stats.extended import Array, outer
 from olsreport.stats.residuals import Residuals
 from olsreport.stats.solver import Solution
 
@@ -39,7 +39,7 @@ class CheckSums:
         np.multiply(fitted, probes[SQUARE], out=probes[CUBE])
         np.divide(rows.residual, np.sqrt(s.variance) or 1.0, out=probes[RESIDUAL])
         np.square(probes[RESIDUAL], out=probes[RESIDUAL_SQUARED])
-        return cls(probes @ probes.T, rows.coordinates @ probes.T)
+        return cls(outer(probes), outer(rows.coordinates, probes))
 
     def __add__(self, other: Self) -> "CheckSums":
         return CheckSums(self.products + other.products, self.projections + other.projections)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from olsreport.stats.extended import Array, gram
+from olsreport.stats.extended import Array, gram, outer
 from olsreport.stats.inference import Inference, invertible, wald
 from olsreport.stats.residuals import SATURATED, Residuals
 from olsreport.stats.solver import Moments
@@ -43,7 +43,7 @@ class Deletion:
         residual = rows.residual + pull * self.residual
         weight = np.where(freedom < SATURATED, np.sqrt(self.variance), residual / freedom.clip(SATURATED))
         scores = (rows.coordinates + np.outer(self.point, pull)) * np.where(is_this, 0.0, weight)
-        return scores @ scores.T
+        return outer(scores)
 
     def p_value(self, directions: Array, meat: Array) -> float:
         """The test of these directions without the observation; 1 if their sign turns or nothing is left to test."""

@@ -15,7 +15,8 @@ Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 SLICE_BITS = 20
-BLOCK = 8192  # 2**13 products of two 20-bit slices still sum exactly in 53 bits
+BLOCK = 8000  # up to 2**13 products of two 20-bit slices still sum exactly in 53 bits
+BATCH_CELLS = 300_000  # few enough to stay in the cache, and enough that threads seldom wait for the interpreter
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,17 +51,29 @@ class Extended:
         return Extended(self.high * powers_of_two, self.low * powers_of_two)
 
 
-def blocks(rows: Array) -> Iterator[Array]:
-    """Pieces of a matrix that fit in the cache. Observations run along the second axis."""
-    return (rows[:, start : start + BLOCK] for start in range(0, rows.shape[1], BLOCK))
+def batch_length(terms: int, cells: int = BATCH_CELLS) -> int:
+    """The observations, in whole blocks, that make about this many cells."""
+    return BLOCK * max(1, cells // (BLOCK * terms))
+
+
+def batches(rows: Array, length: int | None = None) -> Iterator[Array]:
+    """Observations run along the second axis. An empty matrix is one batch."""
+    length = length or batch_length(len(rows))
+    return (rows[:, start : start + length] for start in range(0, rows.shape[1] or 1, length))
+
+
+def outer(rows: Array, others: Array | None = None) -> Array:
+    """`rows @ others.T`, by default with themselves. `@` keeps the interpreter lock when the result is small."""
+    return np.dot(rows, (rows if others is None else others).T)
 
 
 def gram(rows: Array) -> Extended:
     """`rows @ rows.T`. Grams of separate observations merge by addition."""
     total = Extended.of(np.zeros((len(rows), len(rows))))
     with np.errstate(all="ignore"):  # an overflow shows in the result, where it is reported
-        for block in blocks(rows):
-            total += _fold(_square(_slices(block)))
+        for batch in batches(rows):
+            for block in batches(_slices(batch), BLOCK):
+                total += _fold(_square(block))
     return total
 
 
@@ -84,7 +97,7 @@ def _slices(rows: Array, low: Array | None = None) -> Array:
     rest -= second
     if low is not None:
         rest += low
-    return stack.reshape(3 * len(rows), -1)
+    return stack.reshape(3 * len(rows), rows.shape[1])
 
 
 def _square(stack: Array) -> Array:

@@ -1,12 +1,11 @@
 """What a fit says of each observation: its residual, leverage and influence."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from olsreport.stats.extended import Array
+from olsreport.stats.extended import Array, outer
 from olsreport.stats.solver import Solution
 
 SATURATED = 1e-9  # a leverage this near 1 is 1: the row alone determines a term, and its residual says nothing
@@ -30,28 +29,21 @@ class Residuals:
     coordinates: Array  # the observations in the fit's orthonormal rows
     residual: Array
     leverage: Array
+    freedom: Array  # 1 - leverage, or NaN where the leverage is 1
+    deleted: Array  # each observation minus what the others predict for it
 
     @classmethod
     def of(cls, solution: Solution, design: Array) -> Self:
         terms = design[:-1] if len(solution.columns) == len(design) - 1 else design[solution.columns]
         coordinates = solution.whitener.T @ terms
         residual = np.zeros(design.shape[1]) if solution.exact else design[-1] - solution.beta @ terms
-        return cls(solution, coordinates, residual, np.einsum("ij,ij->j", coordinates, coordinates))
-
-    @cached_property
-    def freedom(self) -> Array:
-        """1 - leverage, or NaN where the leverage is 1."""
-        freedom = 1 - self.leverage
+        leverage = np.einsum("ij,ij->j", coordinates, coordinates)
+        freedom = 1 - leverage
         if freedom.min(initial=1.0) < SATURATED:
             freedom[freedom < SATURATED] = np.nan
-        return freedom
+        return cls(solution, coordinates, residual, leverage, freedom, residual / freedom)
 
-    @cached_property
-    def deleted(self) -> Array:
-        """Each observation minus what the others predict for it."""
-        return self.residual / self.freedom
-
-    @cached_property
+    @property
     def deleted_sd(self) -> Array:
         """The residual standard deviation without each observation."""
         with np.errstate(all="ignore"):
@@ -71,9 +63,9 @@ class Residuals:
     def sandwich(self) -> Sandwich:
         """A row of leverage 1 has no residual to go by, so it counts with the common variance."""
         weight, saturated = self.deleted, 0
-        press = float(weight @ weight)
+        press = float(outer(weight))
         if np.isnan(press):
             saturated = int(np.isnan(weight).sum())
             weight = np.nan_to_num(weight, nan=np.sqrt(self.solution.variance))
         scores = self.coordinates * weight
-        return Sandwich(scores @ scores.T, press, saturated)
+        return Sandwich(outer(scores), press, saturated)

@@ -51,7 +51,7 @@ def temporary_space() -> Iterator[None]:
     except OSError as error:
         raise RenderError(
             f"A large table needs temporary space in {tempfile.gettempdir()}, but writing there failed: "
-            f"{error.strerror}. Free some space, or set TMPDIR to a folder on a larger disk."
+            f"{error.strerror or error}. Free some space, or set TMPDIR to a folder on a larger disk."
         ) from error
 
 
@@ -69,15 +69,14 @@ class Store:
             self._room -= int(frame.estimated_size()) + 16 * frame.height * frame.dtypes.count(pl.String())
             if self._room >= 0:
                 return Held(frame)
-        data = memoryview(frame.write_ipc(None).getbuffer())
+        frame = frame.rechunk()
         with self._lock, temporary_space():
             if self._file is None:
                 self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - it lives as long as the parts
                 weakref.finalize(self, self._file.close)
-            start, written = self._file.seek(0, 2), 0
-            while written < len(data):
-                written += self._file.write(data[written:])
-        return _Stored(self, start, len(data))
+            start = self._file.seek(0, 2)
+            frame.write_ipc(self._file)
+            return _Stored(self, start, self._file.seek(0, 2) - start)
 
     def load(self, start: int, size: int) -> pl.DataFrame:
         assert self._file is not None

@@ -18,8 +18,9 @@ from matplotlib.transforms import Bbox, BboxTransform, IdentityTransform, Transf
 from numpy.typing import ArrayLike
 
 from olsreport.reporting import numbers
+from olsreport.reporting.drawing import Drawing
+from olsreport.reporting.figures.recorder import Recorder
 from olsreport.reporting.figures.style import GREY, INK, MAX_POINTS, PALE, RULE, TEXT
-from olsreport.reporting.figures.svg import SvgRenderer
 from olsreport.reporting.fonts import shorten, text_width
 from olsreport.stats.extended import Array
 
@@ -139,11 +140,11 @@ class Chart:
         if len(outline := np.asarray(corners, dtype=float)):
             self._add(PathPatch(_path(outline, len(outline)), facecolor=colour, linewidth=0))
 
-    def svg(self) -> str:
-        renderer = SvgRenderer(self.width, self.height)
+    def finish(self) -> Drawing:
+        renderer = Recorder(self.width, self.height)
         for artist in self._artists:
             artist.draw(renderer)
-        return renderer.svg()
+        return renderer.drawing
 
     def _frame(
         self,

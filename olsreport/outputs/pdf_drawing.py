@@ -1,0 +1,62 @@
+"""A Drawing as an image that WeasyPrint can place.
+
+Given SVG, WeasyPrint sets each label letter by letter, which takes a sixth of a report's time and leaves no words to
+search for. This uses its own text functions, which are not public: hence the upper bound on its version.
+"""
+
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any
+
+from weasyprint.draw.text import draw_first_line
+from weasyprint.matrix import Matrix
+from weasyprint.text.line_break import create_layout
+
+from olsreport.reporting.drawing import Drawing, Label, Shape
+
+PIXELS_PER_POINT = 96 / 72
+
+
+@dataclass(frozen=True)
+class DrawnImage:
+    drawing: Drawing
+
+    def get_intrinsic_size(self, resolution: float, font_size: float) -> tuple[float, float, float]:
+        width, height, _ = self.drawing
+        return width * PIXELS_PER_POINT, height * PIXELS_PER_POINT, width / height
+
+    def draw(self, stream: Any, width: float, height: float, style: Any) -> None:
+        stream.transform(a=width / self.drawing.width, d=height / self.drawing.height)
+        styles: dict[tuple[float, bool], Any] = {}
+        for mark in self.drawing.marks:
+            stream.set_color_rgb(*_rgb(mark.colour), stroke=isinstance(mark, Shape) and mark.width > 0)
+            if isinstance(mark, Shape):
+                _draw_shape(stream, mark)
+                continue
+            if (font := (mark.size, mark.bold)) not in styles:
+                styles[font] = style.copy()
+                styles[font].update(font_size=mark.size, font_weight=700 if mark.bold else 400)
+            _draw_label(stream, mark, styles[font])
+
+
+def _draw_shape(stream: Any, shape: Shape) -> None:
+    stream.set_line_width(shape.width)
+    stream.set_line_cap(int(shape.round_ends))
+    stream.set_dash([3, 2] * shape.dashed, 0)
+    stream.stream.append("\n".join(f"{x:g} {y:g} {'m' if start else 'l'}" for x, y, start in shape.steps).encode())
+    if shape.width:
+        stream.stroke()
+    else:
+        stream.fill()
+
+
+def _draw_label(stream: Any, label: Label, style: Any) -> None:
+    layout = create_layout(label.text, style, None, None, 0)
+    box = SimpleNamespace(text=label.text, style=style, pango_layout=layout, baseline=0)
+    stream.begin_text()
+    draw_first_line(stream, box, "clip", "none", Matrix(d=-1, e=label.x, f=label.y))
+    stream.end_text()
+
+
+def _rgb(colour: str) -> list[float]:
+    return [round(part / 255, 3) for part in bytes.fromhex(colour[1:])]
