@@ -88,7 +88,7 @@ def job_file(
         'mail = { host = "localhost", security = "none", from = "risk@example.com", to = ["board@example.com"] }',
     ]
     if predict:
-        lines.append(f"data.predict = {toml(predict)}")
+        lines.append(f"model.predict = {toml(predict)}")
     if audiences:
         lines.append('audiences.column = "group"')
         lines += [f'audiences.to.{name} = ["{name}@example.com"]' for name in data.group_names]

@@ -74,9 +74,13 @@ class Rows:
 
 
 def row_ids(cells: pl.DataFrame) -> list[str]:
+    return id_column(cells).to_list()
+
+
+def id_column(cells: pl.DataFrame) -> pl.Series:
     """Each row's identifier, or its position where it has none."""
     positions = cells[POSITION].cast(pl.String)
-    return (cells[ID].cast(pl.String).fill_null(positions) if ID in cells else positions).to_list()
+    return cells[ID].cast(pl.String).fill_null(positions) if ID in cells else positions
 
 
 class Expectation(NamedTuple):

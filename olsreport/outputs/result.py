@@ -1,5 +1,6 @@
 """The result JSON: every number that the report prints, at full precision. What is undefined is null."""
 
+from io import BytesIO
 from typing import Any
 
 import msgspec
@@ -10,7 +11,7 @@ from olsreport import __version__
 from olsreport.analysis.effects import effect_of
 from olsreport.analysis.predictions import Predictions
 from olsreport.analysis.regression import Regression
-from olsreport.analysis.rows import Rows, row_ids
+from olsreport.analysis.rows import Rows, id_column
 from olsreport.reporting.context import Context
 from olsreport.reporting.document import FirstPage
 from olsreport.reporting.left_out import column_reason, row_reason
@@ -48,7 +49,6 @@ def json_bytes(context: Context, first_page: FirstPage) -> bytes:
         "checks": [{"code": c.code, "p_value": c.p, "size": c.size, "failed": c.failed} for c in analysis.checks.all],
         "findings": [{"code": f.code, "subject": f.subject, **f.numbers} for f in context.findings],
         "rows": _rows(context),
-        "predictions": analysis.predictions and _records(prediction_frame(analysis.predictions)),
         "changes": _changes(context),
         "crosscheck": {
             "passed": True,  # a failed check raises instead
@@ -60,7 +60,15 @@ def json_bytes(context: Context, first_page: FirstPage) -> bytes:
             "comparisons": [comparison._asdict() for comparison in check.comparisons],
         },
     }
-    return msgspec.json.format(msgspec.json.encode(result, enc_hook=lambda value: value.tolist()), indent=1) + b"\n"
+    indented = msgspec.json.format(msgspec.json.encode(result, enc_hook=lambda value: value.tolist()), indent=1)
+    # There may be millions of predictions, so they are written once, last and without indentation.
+    content = BytesIO()
+    content.write(indented.removesuffix(b"\n}") + b',\n "predictions": ')
+    if analysis.predictions:
+        for at, rows in enumerate(prediction_frame(analysis.predictions).iter_slices()):
+            content.write((b"," if at else b"[") + rows.write_json()[1:-1].encode())
+    content.write(b"]\n}\n" if analysis.predictions else b"null\n}\n")
+    return content.getvalue()
 
 
 def predictor_records(context: Context) -> list[dict[str, Any]]:
@@ -87,16 +95,12 @@ def predictor_records(context: Context) -> list[dict[str, Any]]:
 
 def row_frame(rows: Rows) -> pl.DataFrame:
     figures = {name: getattr(rows, name) for name in (*ROW_FIELDS, *ROW_FLAGS)}
-    return pl.DataFrame({"id": rows.ids, "line": rows.cells[LINE], **figures}, schema_overrides={"id": pl.String})
+    return pl.DataFrame({"id": id_column(rows.cells), "line": rows.cells[LINE], **figures})
 
 
 def prediction_frame(found: Predictions) -> pl.DataFrame:
     figures = {name: getattr(found, name) for name in PREDICTION_FIELDS}
-    return pl.DataFrame({"id": row_ids(found.cells), "line": found.cells[LINE], **figures})
-
-
-def _records(frame: pl.DataFrame) -> msgspec.Raw:
-    return msgspec.Raw(frame.write_json().encode())
+    return pl.DataFrame({"id": id_column(found.cells), "line": found.cells[LINE], **figures})
 
 
 def _data(context: Context) -> dict[str, Any]:
@@ -156,7 +160,7 @@ def _rows(context: Context) -> msgspec.Raw:
     rows = context.rows
     if len(rows) > EVERY_ROW_UP_TO:
         rows = rows.take(np.sort(rows.standing_out(max(100, min(int(rows.notable.sum()), EVERY_ROW_UP_TO)))))
-    return _records(row_frame(rows))
+    return msgspec.Raw(row_frame(rows).write_json().encode())
 
 
 def _changes(context: Context) -> dict[str, Any] | None:

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from io import BytesIO
-from tempfile import TemporaryDirectory
 from typing import Any
 
+import polars as pl
 import xlsxwriter
 
 from olsreport.analysis.regression import Regression
-from olsreport.errors import RenderError
 from olsreport.outputs.files import creation_time
+from olsreport.outputs.long_sheets import with_rows
 from olsreport.outputs.result import prediction_frame, predictor_records, row_frame
 from olsreport.reporting.context import Context
 from olsreport.reporting.document import FirstPage
@@ -23,27 +23,27 @@ Sheet = Iterator[Sequence[Any]]  # the first row is the heading
 
 
 def workbook_bytes(context: Context, first_page: FirstPage) -> bytes:
+    found = context.analysis.predictions
     sheets = {
         "summary": _summary(context, first_page),
         "terms": _terms(context),
         "predictors": _predictors(context),
         "anova": _anova(context),
-        "rows": _rows(context),
-        **({"predictions": _predictions(context)} if context.analysis.predictions else {}),
+        "rows": _rows_heading(context),
+        **({"predictions": _predictions_heading(context)} if found else {}),
         "left_out": _left_out(context),
         "crosscheck": _crosscheck(context),
     }
     content = BytesIO()
-    try:
-        with TemporaryDirectory(prefix="olsreport-") as scratch:
-            book = xlsxwriter.Workbook(content, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
-            book.set_properties({"title": first_page.title[:255], "created": creation_time()})
-            for name, rows in sheets.items():
-                _write(book, context.words(f"workbook.{name}"), rows, context.look.accent, prose=name == "summary")
-            book.close()
-    except (OSError, xlsxwriter.exceptions.XlsxFileError) as error:
-        raise RenderError(f"The workbook cannot be made: {error}") from error
-    return content.getvalue()
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+        book.set_properties({"title": first_page.title[:255], "created": creation_time()})
+        for name, rows in sheets.items():
+            _write(book, context.words(f"workbook.{name}"), rows, context.look.accent, prose=name == "summary")
+    long = {"rows": _rows(context)}
+    if found:
+        inputs = found.cells[list(context.analysis.design.sources)]
+        long["predictions"] = iter([_beside(prediction_frame(found), inputs).head(MAX_ROWS)])
+    return with_rows(content.getvalue(), {list(sheets).index(name) + 1: frames for name, frames in long.items()})
 
 
 def _write(book: Any, name: str, rows: Sheet, accent: str, prose: bool) -> None:
@@ -59,17 +59,23 @@ def _write(book: Any, name: str, rows: Sheet, accent: str, prose: bool) -> None:
         {"bold": True, "font_color": "white", "bg_color": accent, "text_wrap": True, "valign": "top"}
     )
     for column, text in enumerate(head):
-        sheet.write_string(0, column, text, heading)
-    number, string, boolean = sheet.write_number, sheet.write_string, sheet.write_boolean
-    for line, row in zip(range(1, MAX_ROWS + 1), rows, strict=False):
+        sheet.write_string(0, column, _plain(text), heading)
+    for line, row in enumerate(rows, 1):
         for column, cell in enumerate(row):
             if isinstance(cell, str):
-                # In this mode XlsxWriter takes text of this shape for its own rich-text markup.
-                string(line, column, cell + " " * (cell.startswith("<r>") and cell.endswith("</r>")))
-            elif isinstance(cell, bool):
-                boolean(line, column, cell)
+                sheet.write_string(line, column, _plain(cell))
             elif cell is not None and math.isfinite(cell):
-                number(line, column, cell)
+                sheet.write_number(line, column, cell)
+
+
+def _plain(text: str) -> str:
+    """XlsxWriter takes text of one shape for its own rich-text markup."""
+    return text + " " * (text.startswith("<r>") and text.endswith("</r>"))
+
+
+def _beside(figures: pl.DataFrame, cells: pl.DataFrame) -> pl.DataFrame:
+    """Columns are renamed, since a user's may share a name with ours."""
+    return figures.hstack([column.alias(str(at)) for at, column in enumerate(cells)])
 
 
 def _head(context: Context, keys: str) -> list[str]:
@@ -133,19 +139,22 @@ def _anova(context: Context) -> Sheet:
         yield name, total, s.ss_total, s.df_model + s.df_residual
 
 
-def _rows(context: Context) -> Sheet:
-    """A table too long for a sheet gives its sample and the rows that stand out."""
+def _rows_heading(context: Context) -> Sheet:
     say, analysis = context.words, context.analysis
     names = list(analysis.view.table.columns)
     figures = _head(context, "line actual expected low high fitted residual leverage studentised cook")
     yield say.noun.opening, *figures, say("verdict.unusual_row"), say("verdict.influential_row"), *names
-    for rows in analysis.every_row() if analysis.view.n <= MAX_ROWS else [context.rows]:
-        yield from map(tuple.__add__, row_frame(rows).iter_rows(), rows.cells[names].iter_rows())
 
 
-def _predictions(context: Context) -> Sheet:
-    say, found = context.words, context.analysis.predictions
-    assert found
+def _rows(context: Context) -> Iterator[pl.DataFrame]:
+    """A table too long for a sheet gives its sample and the rows that stand out."""
+    view = context.analysis.view
+    for rows in context.analysis.every_row() if view.n <= MAX_ROWS else [view.rows]:
+        yield _beside(row_frame(rows), rows.cells[list(view.table.columns)])
+
+
+def _predictions_heading(context: Context) -> Sheet:
+    say = context.words
     names = list(context.analysis.design.sources)
     ranges = [
         f"{say(f'predictions.{kind}', level=context.level)}: {end}"
@@ -153,7 +162,6 @@ def _predictions(context: Context) -> Sheet:
         for end in _head(context, "low high")
     ]
     yield say.noun.opening, say("table.line"), say("predictions.value"), *ranges, say("workbook.extrapolated"), *names
-    yield from map(tuple.__add__, prediction_frame(found).iter_rows(), found.cells[names].iter_rows())
 
 
 def _left_out(context: Context) -> Sheet:

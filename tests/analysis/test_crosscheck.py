@@ -72,7 +72,7 @@ def test_a_fault_in_the_sixth_digit_is_caught_and_named(monkeypatch, small_sampl
         ((basis, "comb", lambda ways: min(ways, 2)), {"degree": 3}),
         ((Inference, "std_error", lambda errors: errors * np.nan), {}),
         ((Inference, "hc3_std_error", lambda errors: errors * np.nan), {}),
-        ((Residuals, "deleted", lambda deleted: deleted * np.nan), {}),
+        ((Residuals, "of", lambda rows: replace(rows, deleted=rows.deleted * np.nan)), {}),
     ],
     ids=["residual SS", "one simple model", "polynomial back-conversion", "no errors", "no HC3", "all saturated"],
 )

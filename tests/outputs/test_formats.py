@@ -71,6 +71,20 @@ def test_users_text_is_never_a_formula(awkward):
     assert {*AWKWARD, "=2+0"} <= {str(cell.value).strip() for cell in cells}
 
 
+@pytest.mark.parametrize("engine", ["openpyxl", "calamine"])
+def test_a_long_sheet_holds_every_row_and_awkward_text(engine):
+    x = np.random.default_rng(5).normal(size=(2, 50_100))
+    ids = ["a & <b>", "_x0041_", "@me", *(f"r{i}" for i in range(3, x.shape[1]))]
+    report = olsreport.report(pl.DataFrame({"id": ids, "y": x[0], "actual": x[1]}))
+    rows = pd.read_excel(
+        io.BytesIO(report.render(".xlsx")), "Rows", engine=engine, nrows=None if engine == "calamine" else 3
+    )
+    assert rows["Row"].tolist()[::2] == ids[: len(rows) : 2]
+    assert rows["Row"][1] == "_x0041_" or engine == "openpyxl"  # which leaves the escape as it is
+    assert len(rows) == (len(ids) if engine == "calamine" else 3)
+    np.testing.assert_allclose(rows["Fitted"], np.polyval(np.polyfit(x[1], x[0], 1), x[1])[: len(rows)])
+
+
 def test_the_workbook_agrees_with_statsmodels():
     data = pd.read_csv(BANK, index_col=0)
     fit = sm.OLS(data.iloc[:, 0], sm.add_constant(data.iloc[:, 1:])).fit()
