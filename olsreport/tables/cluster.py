@@ -6,8 +6,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
+from pkgutil import resolve_name
 from typing import Any
 
+from olsreport import __version__
 from olsreport.errors import InputError
 from olsreport.parallel import cores
 from olsreport.tables.frames import from_pandas, pandas_header
@@ -68,14 +70,24 @@ class Cluster:
             ) from error
         try:
             client.wait_for_workers(1, timeout=WORKER_SECONDS)
+            _check_installed(client)
             yield client
         except (distributed.KilledWorker, distributed.CancelledError, ImportError, OSError) as error:
             raise InputError(
-                f"The cluster at {self.address} could not do the work ({error}). It needs workers that have "
-                "this version of olsreport, enough memory, and the data under the same path."
+                f"The cluster at {self.address} could not do the work ({error}). Its scheduler and workers need "
+                f"olsreport {__version__}, and the workers enough memory and the data under the same path."
             ) from error
         finally:
             client.close()
+
+
+def _check_installed(client: Any) -> None:
+    """Dask waits for ever on a worker that cannot unpickle its task. One that has just died is no concern here."""
+    question = resolve_name, "olsreport:__version__"
+    answers = {"the scheduler": client.run_on_scheduler(*question), **client.run(*question, on_error="return")}
+    for place, answer in answers.items():
+        if isinstance(answer, ImportError | str) and answer != __version__:
+            raise ImportError(f"{place} has {'no' if isinstance(answer, ImportError) else 'another'} olsreport")
 
 
 def read_dask_frame(data: Any, scheduler: str | None) -> Source:

@@ -4,6 +4,7 @@ import os
 import socket
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import dask.dataframe as dd
 import distributed
@@ -92,6 +93,28 @@ def test_the_result_is_the_local_one_even_if_a_worker_dies(address, folder, tmp_
     assert marker.exists() == kill
     for section in ("data", "model", "simple", "findings"):
         assert remote[section] == nearly(local[section])
+
+
+@pytest.mark.parametrize("place", ["run", "run_on_scheduler"])
+@pytest.mark.parametrize("installed", [None, SimpleNamespace(__version__="0.0.1")])
+def test_a_cluster_without_this_olsreport_is_refused(address, place, installed):
+    def swap(module):
+        sys.displaced, sys.modules["olsreport"] = sys.modules.get("olsreport"), module
+
+    def restore():
+        if module := vars(sys).pop("displaced"):
+            sys.modules["olsreport"] = module
+        else:
+            del sys.modules["olsreport"]
+
+    with distributed.Client(address, set_as_default=False) as client:
+        getattr(client, place)(swap, installed)
+        try:
+            with pytest.raises(olsreport.InputError, match=f"need olsreport {olsreport.__version__}"):
+                list(cluster_module.Cluster(address)(abs, [-1]))
+        finally:
+            getattr(client, place)(restore)
+    assert list(cluster_module.Cluster(address)(abs, [-1])) == [1]
 
 
 def test_only_parquet_goes_to_a_cluster(desk, address):
