@@ -54,6 +54,8 @@ class Layout:
 
     def select(self, X: Any) -> Columns:
         """By name where both tables have names, or else by place."""
+        if hasattr(X, "iloc") and X.ndim == 1 and (len(self.names) > 1 or self.names[0] in X.index):
+            X = X.to_frame().T  # a row of a pandas frame, whose labels say which value is which
         labels, columns = columns_of(X, "X", self.names if self.labelled else ())
         if labels and self.labelled:
             return columns
@@ -94,6 +96,14 @@ def refuse_missing(names: Sequence[str], columns: Sequence[Array]) -> None:
         if not (finite := np.isfinite(values)).all():
             at = finite.argmin()
             raise InputError(f"{name} has {values[at]} at position {at}, counting from 0. Remove such rows first.")
+
+
+def refuse_unaligned(X: Any, y: Any = None) -> None:
+    """Rows are paired by place, where pandas would pair them by label."""
+    parts = [*X.values(), y] if isinstance(X, Mapping) else [X, y]
+    indexes = [part.index for part in parts if hasattr(part, "iloc")]
+    if not all(index.equals(indexes[0]) for index in indexes):
+        raise InputError("The columns have different indexes. Align them, or pass arrays.")
 
 
 def _labels(data: Any) -> list[Any]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from olsreport.api.arrays import Layout, Observations, columns_of, refuse_missing
+from olsreport.api.arrays import Layout, Observations, columns_of, refuse_missing, refuse_unaligned
 from olsreport.errors import InputError
 from olsreport.imports import quietly_import
 from olsreport.parallel import map_in_threads
@@ -72,6 +72,7 @@ class Fit:
 
     @np.errstate(all="ignore")
     def _predict(self, X: Any, confidence: float) -> Array:
+        refuse_unaligned(X)
         columns = self._layout.select(X)
         rows = Observations(columns, np.zeros(len(columns[0])), self._degree)
         designs = (self._moments.basis.apply(rows.raw(start)) for start in rows.starts)
@@ -92,8 +93,7 @@ def fit(X: Any, y: Any, *, intercept: bool = True, degree: int = 1) -> Fit:
     _, (response, *more) = columns_of(y, "y")
     if more or len(response) != len(columns[0]):
         raise InputError(f"y must be one column with a value for each of the {len(columns[0]):,} rows of X.")
-    if hasattr(X, "iloc") and hasattr(y, "iloc") and not X.index.equals(y.index):
-        raise InputError("X and y have different indexes. Align them, or pass arrays.")
+    refuse_unaligned(X, y)
     rows, terms = Observations(columns, response, degree), (*_term_names(layout.names, degree), "y")
     refuse_too_many_terms(len(terms) - 1)
     refuse_too_few_rows(len(response), len(terms) - 2 + intercept)

@@ -137,3 +137,20 @@ def test_bad_input_is_named(message):
 def test_a_bad_degree_is_named(degree):
     with pytest.raises(olsreport.InputError, match="degree"):
         olsreport.fit(X, Y, degree=degree)
+
+
+def test_a_row_of_a_frame_is_matched_by_name():
+    fit, theirs = olsreport.fit(FRAME, Y), sm.OLS(Y, sm.add_constant(X)).fit()
+    assert_allclose(fit.predict(FRAME.iloc[4][["c", "a", "b"]]), [theirs.fittedvalues[4]])
+    assert_allclose(fit.predict(pd.Series(X[4]).set_axis(FRAME.columns)), [theirs.fittedvalues[4]])
+    alone, line = olsreport.fit(FRAME["b"], Y), np.polyval(np.polyfit(X[:, 1], Y, 1), X[:, 1])
+    assert_allclose(alone.predict(FRAME.iloc[4]), [line[4]])
+    assert_allclose(alone.predict(FRAME["b"]), line)
+
+
+def test_columns_in_different_orders_are_not_paired_by_place():
+    columns = {"a": FRAME["a"].sort_values(), "b": FRAME["b"]}
+    with pytest.raises(olsreport.InputError, match="different indexes"):
+        olsreport.fit(columns, Y)
+    with pytest.raises(olsreport.InputError, match="different indexes"):
+        olsreport.fit(FRAME[["a", "b"]], Y).predict(columns)
