@@ -17,6 +17,7 @@ from olsreport.reporting.compose import choose_sections
 from olsreport.reporting.templates import check_overrides
 from olsreport.spec import Choices, Spec
 from olsreport.tables import GROUP, Table, read, read_new_rows, split
+from olsreport.tables.frames import library_of
 
 
 @np.errstate(all="ignore")
@@ -53,9 +54,11 @@ def build(
     progress: bool = False,
 ) -> Report:
     """The cross-check ends, or raises, when the report is first rendered."""
+    # The workbook reads a large table again, perhaps after the caller has edited it.
+    frame = data.copy(deep=False) if library_of(data) == "pandas" and hasattr(data, "iloc") else None
     table = read_table(data, spec, group, progress)
     new_rows = None if predict is None else read_new_rows(predict, table)
-    return Report(analyse(table, spec.model, new_rows, workers), spec)
+    return Report(analyse(table, spec.model, new_rows, workers), spec, frame=frame)
 
 
 def build_each(

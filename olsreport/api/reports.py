@@ -39,6 +39,7 @@ class Report:
     period: str | None = None
     earlier: tuple[tuple[str, history.Snapshot], ...] = ()
     inputs: tuple[Path, ...] = ()  # files that `save` must not replace
+    frame: Any = None  # while it lives, pandas copies the rows before the caller changes them
 
     @cached_property
     def first_page(self) -> FirstPage:
@@ -52,7 +53,7 @@ class Report:
 
     def save(self, path: str | PathLike[str], *more: str | PathLike[str]) -> None:
         """Write the report to each path, in the format of its ending: .pdf, .html, .json or .xlsx."""
-        endings = {target: ending_of(target) for target in map(self._target, (path, *more))}
+        endings = {target: ending_of(target, self.inputs) for target in map(_target, (path, *more))}
         write_all({target: self.render(ending) for target, ending in endings.items()})
 
     @np.errstate(all="ignore")
@@ -131,10 +132,8 @@ class Report:
         own = [row for row in snapshot.review if self.analysis.view.audience in (None, row.group)]
         return msgspec.structs.replace(snapshot, review=own)
 
-    def _target(self, path: str | PathLike[str]) -> Path:
-        if not isinstance(path, str | PathLike):
-            raise InputError(f"save takes paths, not {type(path).__name__}. For the bytes, use render('.pdf').")
-        target = Path(path).expanduser()
-        if target.exists() and any(source.exists() and target.samefile(source) for source in self.inputs):
-            raise InputError(f"{target} is an input, and the report would replace it. Choose another name.")
-        return target
+
+def _target(path: str | PathLike[str]) -> Path:
+    if not isinstance(path, str | PathLike):
+        raise InputError(f"save takes paths, not {type(path).__name__}. For the bytes, use render('.pdf').")
+    return Path(path).expanduser()

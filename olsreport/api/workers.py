@@ -2,13 +2,15 @@
 
 import multiprocessing
 import os
+import shutil
 import signal
 import sys
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from olsreport.errors import OlsReportError
@@ -28,29 +30,53 @@ class Workers(Executor):
     def __init__(self, printing: bool = True) -> None:
         self._others = set(multiprocessing.active_children())
         self._scratch = tempfile.TemporaryDirectory(prefix="olsreport-", ignore_cleanup_errors=True)
-        self._checker, self._printers = self._pool(1), self._pool(min(cores(), MAX_THREADS))
-        self._checker.submit(_load_statsmodels)
-        if printing:
-            self._printers.submit(_load_weasyprint)
+        with _shielded():
+            self._checker, self._printers = self._pool(1), self._pool(min(cores(), MAX_THREADS))
+        try:
+            self.submit(_load_statsmodels)
+            if printing:
+                with _shielded():
+                    self._printers.submit(_load_weasyprint)
+        except BaseException:
+            self._stop()
+            raise
 
     def submit(self, work: Callable[..., Result], /, *arguments: Any, **keywords: Any) -> Future[Result]:
-        return self._checker.submit(work, *arguments, **keywords)
+        with _shielded():
+            return self._checker.submit(work, *arguments, **keywords)
 
     def print(self, page: Printable) -> Future[bytes]:
-        return self._printers.submit(pdf_bytes, page)
+        with _shielded():
+            return self._printers.submit(pdf_bytes, page)
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        self._stop()
+        if isinstance(error, BrokenProcessPool):
+            raise OlsReportError("A helper process was stopped from outside, perhaps for lack of memory.") from error
+
+    def _stop(self) -> None:
         """Whatever they are still doing is no longer wanted."""
         for process in set(multiprocessing.active_children()) - self._others:
             process.kill()
         for pool in (self._checker, self._printers):
             pool.shutdown(cancel_futures=True)
         self._scratch.cleanup()
-        if isinstance(error, BrokenProcessPool):
-            raise OlsReportError("A helper process was stopped from outside, perhaps for lack of memory.") from error
 
     def _pool(self, size: int) -> ProcessPoolExecutor:
         return ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _start, (self._scratch.name,))
+
+
+@contextmanager
+def _shielded() -> Iterator[None]:
+    """A process started within is deaf to the terminal's signals from its first moment, and so prints no traceback."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _start(scratch: str) -> None:
@@ -58,12 +84,13 @@ def _start(scratch: str) -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     tempfile.tempdir = scratch  # the parent removes it, however this process ends
     spare_the_collector()
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    threading.Thread(target=_exit_with_parent, args=(scratch,), daemon=True).start()
 
 
-def _exit_with_parent() -> None:
+def _exit_with_parent(scratch: str) -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
+        shutil.rmtree(scratch, ignore_errors=True)  # the parent was killed before it could
         os._exit(1)
 
 

@@ -1,54 +1,79 @@
-"""The command line. Nothing heavy is imported until there is work to do."""
+"""The command line. It takes over Ctrl-C before it imports anything, and nothing heavy until there is work to do."""
 
 import atexit
 import os
 import signal
 import sys
+from contextlib import suppress
 from typing import NoReturn
 
-import click
-
-from olsreport import __version__
-from olsreport.cli import jobs
-from olsreport.cli.analyse import analyse
-from olsreport.errors import OlsReportError
-
-COMMANDS = {command.name: command for command in (jobs.init, jobs.run, jobs.status, jobs.schedule)}
 INTERRUPTED = 130
-
-click.version_option(__version__, prog_name="olsreport")(analyse)
 
 
 def run(arguments: list[str]) -> int:
     """Run one command, and return its exit status."""
+    import click
+
+    from olsreport.cli import jobs
+    from olsreport.cli.analyse import analyse
+    from olsreport.errors import OlsReportError
+
+    commands = {command.name: command for command in (jobs.init, jobs.run, jobs.status, jobs.schedule)}
     command, name = analyse, "olsreport"
-    if arguments and arguments[0] in COMMANDS:
-        command, name, arguments = COMMANDS[arguments[0]], f"olsreport {arguments[0]}", arguments[1:]
+    if arguments and arguments[0] in commands:
+        command, name, arguments = commands[arguments[0]], f"olsreport {arguments[0]}", arguments[1:]
     try:
         return command.main(arguments, name, standalone_mode=False, help_option_names=["-h", "--help"]) or 0
     except click.ClickException as error:
         error.show()
         return error.exit_code
-    except click.Abort:
-        click.echo("Interrupted.", err=True)
-        return INTERRUPTED
-    except OlsReportError as error:
+    except (OlsReportError, OSError) as error:
         click.echo(f"Error: {error}", err=True)
-        return error.exit_status
+        return getattr(error, "exit_status", 1)
 
 
 def main() -> NoReturn:
     """The command owns its process, so it may tune it in ways that the library must not."""
+    stopped = _Stop()
+    try:
+        _tune()
+        status = run(sys.argv[1:])
+    except BaseException:
+        if not stopped.asked:  # libraries turn KeyboardInterrupt into errors of their own
+            raise
+        status = INTERRUPTED
+    stopped.too_late = True
+    # Tearing down a million objects one by one would take longer than the analysis did.
+    atexit._run_exitfuncs()
+    with suppress(OSError):
+        if status == INTERRUPTED:
+            print("Interrupted.", file=sys.stderr, flush=True)
+        print(end="", flush=True)
+    os._exit(status)
+
+
+class _Stop:
+    """Ctrl-C, a kill and a closed terminal all unwind the run, so that it cleans up."""
+
+    asked = too_late = False
+
+    def __init__(self) -> None:
+        for number in signal.Signals:
+            # nohup ignores a signal on purpose.
+            if number.name in ("SIGINT", "SIGTERM", "SIGHUP") and signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, self)
+
+    def __call__(self, *_: object) -> None:
+        self.asked = True
+        if not self.too_late:
+            raise KeyboardInterrupt
+
+
+def _tune() -> None:
     from olsreport.parallel import spare_the_collector
 
     spare_the_collector()
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # idle BLAS threads would spin on cores that we need
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
-    for stream in (sys.stdout, sys.stderr):
+    sys.warnoptions.append("ignore:resource_tracker")  # that process tidies up after a kill, and need not say so
+    for stream in filter(None, (sys.stdout, sys.stderr)):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    status = run(sys.argv[1:])
-    # Tearing down a million objects one by one would take longer than the analysis did.
-    atexit._run_exitfuncs()
-    sys.stdout.flush()
-    sys.stderr.flush()
-    os._exit(status)

@@ -1,11 +1,13 @@
 """The main command: analyse a table."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from olsreport import __version__
 from olsreport.cli.options import FILE, spec_options
 from olsreport.errors import InputError
 from olsreport.outputs.files import ending_of, file_names, for_group, write_all
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
 @click.option("--predict", type=FILE, help="New rows to predict, with intervals.")
 @click.option("--by", metavar="COL", help="A report for each value; {group} in -o names the files.")
 @spec_options
+@click.version_option(__version__, prog_name="olsreport")
 def analyse(data: str, outputs: tuple[Path, ...], predict: Path | None, by: str | None, **options: Any) -> None:
     """Turn the table DATA into a cross-checked regression report. DATA may be - for standard input.
 
@@ -48,7 +51,8 @@ def analyse(data: str, outputs: tuple[Path, ...], predict: Path | None, by: str 
     from olsreport.spec import Spec
 
     spec = Spec.from_options(**options)
-    _check_outputs(outputs, by, [Path(data), *filter(None, [predict])])
+    inputs = [Path(data), *filter(None, [predict])]
+    _check_outputs(outputs, by, inputs)
     with Workers(printing=any(ending_of(path) == ".pdf" for path in outputs)) as workers:
         from olsreport.api.batch import render_all
         from olsreport.api.building import build
@@ -59,25 +63,24 @@ def analyse(data: str, outputs: tuple[Path, ...], predict: Path | None, by: str 
             reports = _each_group(data, spec, by, predict, workers)
         names = file_names(reports)
         wanted = {
-            path if by is None else for_group(path, names[group]): (report, ending_of(path))
+            path: (report, ending_of(path, inputs))
             for group, report in reports.items()
-            for path in outputs
+            for path in (outputs if by is None else [for_group(pattern, names[group]) for pattern in outputs])
         }
         contents = render_all(list(wanted.values()), workers)
         summaries = [f"== {group!r} ==\n{report}" if by else str(report) for group, report in reports.items()]
     write_all(dict(zip(wanted, contents, strict=True)))
-    click.echo("\n\n".join(summaries))
+    with suppress(BrokenPipeError):  # as in `| head -1`
+        click.echo("\n\n".join(summaries))
     for path in wanted:
         click.echo(f"Wrote {path}", err=True)
 
 
 def _check_outputs(outputs: tuple[Path, ...], by: str | None, inputs: list[Path]) -> None:
     for path in outputs:
-        ending_of(path)
+        ending_of(path, inputs)
         if "{group}" in str(path) and by is None:
             raise InputError(f"{path} has {{group}} in its name, which needs --by COL.")
-        if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
-            raise InputError(f"{path} is an input, and the report would replace it. Choose another name.")
 
 
 def _each_group(data: str, spec: "Spec", by: str, predict: Path | None, workers: "Workers") -> dict[str, "Report"]:

@@ -1,5 +1,6 @@
 """The commands for scheduled reports. Each imports what it needs when it runs, so that --help is quick."""
 
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -48,8 +49,14 @@ def run(job: Path, dry_run: bool, period: str | None, resend: bool, revise: bool
     with Workers() as workers:
         from olsreport.delivery.run import Runner
 
-        runner = Runner(click.echo, partial(click.echo, err=True), workers, resend, revise)
+        runner = Runner(_say, partial(_say, err=True), workers, resend, revise)
         (runner.dry_run if dry_run else runner.run)(job, period)
+
+
+def _say(text: str, err: bool = False) -> None:
+    """A closed pipe or a full log must not stop the mail halfway."""
+    with suppress(OSError):
+        click.echo(text, err=err)
 
 
 @click.command()

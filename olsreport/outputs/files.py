@@ -5,6 +5,7 @@ import re
 import secrets
 import unicodedata
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -14,12 +15,16 @@ from olsreport.outputs import ENDINGS
 RESERVED_ON_WINDOWS = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 
 
-def ending_of(path: Path) -> str:
+def ending_of(path: Path, inputs: Iterable[Path] = ()) -> str:
+    """Of a place that a report may be written to."""
     ending = path.suffix.lower()
     if ending not in ENDINGS:
         raise InputError(f"The ending of {path} picks its format, and must be one of {', '.join(ENDINGS)}.")
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Give the name of a file.")
+    with suppress(OSError):  # writing will say what is wrong with the place
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Give the name of a file.")
+        if any(source.exists() and path.samefile(source) for source in inputs):
+            raise InputError(f"{path} is an input, and the report would replace it. Choose another name.")
     return ending
 
 
@@ -44,7 +49,8 @@ def write_all(files: Mapping[Path, bytes]) -> None:
         raise RenderError(f"{path} cannot be written: {error.strerror}.") from error
     finally:
         for finished in drafts.values():
-            finished.unlink(missing_ok=True)
+            with suppress(OSError):
+                finished.unlink()
 
 
 def file_names(groups: Iterable[str]) -> dict[str, str]:

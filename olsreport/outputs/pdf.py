@@ -1,5 +1,6 @@
 """Tagged PDF/A, by WeasyPrint, which may fetch nothing but the report's own assets."""
 
+import errno
 import logging
 import shutil
 import sys
@@ -65,7 +66,8 @@ def pdf_bytes(page: Printable) -> bytes:
                 f"A template or logo refers to {error}, but a report loads nothing from outside. Use a data: URL."
             ) from None
         except OSError as error:
-            raise RenderError(f"The PDF cannot be made: {error}") from error
+            fix = " Free some temporary space, or set TMPDIR to another disk." * (error.errno == errno.ENOSPC)
+            raise RenderError(f"The PDF cannot be made: {error}.{fix}") from error
         finally:
             weasyprint.LOGGER.removeFilter(stop_at_errors)
             _release(weasyprint.text.ffi, fonts)

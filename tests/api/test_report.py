@@ -139,3 +139,17 @@ def test_a_report_shows_itself_in_a_real_kernel(tmp_path):
     assert data["text/html"].count("<") == 2  # all else is inside the frame, away from the notebook's styles
     assert "&lt;svg" in data["text/html"]
     assert "branch 8" in data["text/plain"]
+
+
+def test_editing_a_large_frame_afterwards_does_not_change_its_workbook():
+    frame = pd.DataFrame(np.random.default_rng(1).normal(size=(60_000, 2)), columns=["y", "x"])
+    before, report = frame["y"].tolist(), olsreport.report(frame)
+    frame.loc[:, "y"] = 1.0
+    rows = pd.read_excel(io.BytesIO(report.render(".xlsx")), sheet_name=4, engine="calamine")
+    assert_allclose(rows["y"], before)
+
+
+def test_a_place_that_cannot_be_looked_at_is_a_render_error(tmp_path):
+    with pytest.raises(olsreport.RenderError, match="cannot be written"):
+        olsreport.report(BANK).save(tmp_path / ("long" * 80 + ".json"))
+    assert not list(tmp_path.iterdir())

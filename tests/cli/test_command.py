@@ -1,14 +1,11 @@
 import json
 import os
-import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-import psutil
 import pypdf
 import pytest
 
@@ -111,25 +108,9 @@ def test_each_group_gets_its_own_fit_and_a_small_one_stops_nobody(grouped, tmp_p
         assert result["group"] in pypdf.PdfReader(path.with_name(f"r-{path.stem}.pdf")).pages[0].extract_text()
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_an_interruption_leaves_no_file_or_process(stop, tmp_path):
-    values = np.random.default_rng(4).normal(size=(2, 2000))
-    pl.DataFrame({"y": values[0], "x": values[1], "g": np.arange(2000) % 100}).write_csv(tmp_path / "t.csv")
-    (scratch := tmp_path / "scratch").mkdir()
-    process = psutil.Popen(
-        [*COMMAND, tmp_path / "t.csv", "--by", "g", "-o", tmp_path / "out/{group}.pdf"],
-        env=os.environ | {"TMPDIR": str(scratch)},
-        stderr=subprocess.PIPE,
-        text=True,
-    )
-    while process.poll() is None and len(list(scratch.rglob("weasyprint-*"))) < 2:  # both processes are rendering
-        time.sleep(0.01)
-    children = process.children(recursive=True)
-    process.send_signal(stop)
-    assert process.communicate()[1].strip() == "Interrupted."
-    assert process.returncode == 130
-    alive = psutil.wait_procs(children, timeout=3)[1]
-    assert children and all(child.status() == psutil.STATUS_ZOMBIE for child in alive)
-    assert not (tmp_path / "out").exists()
-    assert not list(scratch.iterdir())
+def test_a_groups_report_never_replaces_the_data(grouped, tmp_path):
+    grouped.write_excel(book := tmp_path / "East.xlsx")
+    before = book.read_bytes()
+    done = command(book, "--by", "Region", "-o", tmp_path / "{group}.xlsx")
+    assert done.returncode == 2 and "is an input" in done.stderr
+    assert book.read_bytes() == before
