@@ -1,5 +1,6 @@
 """Each predictor's part in a model, as differences that can be told in the data's own units."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -10,6 +11,8 @@ import polars as pl
 from olsreport.analysis.design import Predictor
 from olsreport.analysis.regression import Regression
 from olsreport.analysis.result import Analysis
+from olsreport.analysis.verdicts import VERDICT_P
+from olsreport.stats.distributions import f_tail
 from olsreport.stats.extended import Array
 
 RELATIVE_STEP = 0.1
@@ -43,9 +46,11 @@ class Curve:
 
 @dataclass(frozen=True)
 class Gap:
-    source: str
-    highest: str
-    lowest: str
+    """Between two levels of a category, or two combinations of the levels of several."""
+
+    sources: tuple[str, ...]
+    highest: tuple[str, ...]
+    lowest: tuple[str, ...]
     change: Difference
 
 
@@ -81,12 +86,31 @@ def effect_of(predictor: Predictor, model: Regression, analysis: Analysis) -> Ef
     if len(model.terms_of(predictor)) < len(predictor.columns) and predictor.kind != "category":
         return None
     if predictor.kind == "category":
-        return _gap(source, model, analysis)
+        return _gap((source,), [(level,) for level in _comparable_levels(source, analysis)], model, analysis)
+    if set(predictor.sources) <= set(analysis.design.levels):
+        return _gap(predictor.sources, _comparable_combinations(predictor.sources, analysis), model, analysis)
     if predictor.kind == "curve":
         return _curve(source, model, analysis)
     if predictor.kind == "interaction":
         return _interplay(predictor, model, analysis)
     return _slope(source, model, analysis, {})
+
+
+def through_origin(analysis: Analysis, model: Regression) -> bool:
+    """Without an intercept, a category that has a term for every level takes its place."""
+    design = analysis.design
+    return not design.basis.intercept and not any(
+        p.kind == "category" and len(p.columns) == len(design.levels[p.sources[0]]) for p in model.predictors
+    )
+
+
+def no_better_than_average(analysis: Analysis) -> bool:
+    """Without an intercept, the tests only show that the response is not zero. Page 1 needs more to speak of a link."""
+    if analysis.design.basis.intercept or analysis.exact or not analysis.main:
+        return False
+    solution = analysis.main.fit.solution
+    gain, df = analysis.moments.centred[-1, -1] - solution.ss_residual, max(solution.df_model - 1, 1)
+    return bool(gain <= 0 or f_tail(gain / df / solution.variance, df, solution.df_residual) >= VERDICT_P)
 
 
 def _difference(model: Regression, analysis: Analysis, ends: Array) -> Difference:
@@ -131,20 +155,24 @@ def _comparable_levels(source: str, analysis: Analysis) -> list[str]:
     return large if len(large) > 1 else named
 
 
-def _gap(source: str, model: Regression, analysis: Analysis) -> Gap | None:
-    levels = _comparable_levels(source, analysis)
+def _comparable_combinations(sources: tuple[str, ...], analysis: Analysis) -> list[tuple[str, ...]]:
+    counts = Counter(analysis.view.rows.cells[list(sources)].iter_rows())
+    return sorted(levels for levels, count in counts.items() if count >= COMPARABLE_LEVEL)
+
+
+def _gap(sources: tuple[str, ...], levels: list[tuple[str, ...]], model: Regression, analysis: Analysis) -> Gap | None:
     if len(levels) < 2:
         return None
-    design = points(analysis, {source: levels})
+    design = points(analysis, dict(zip(sources, zip(*levels, strict=True), strict=True)))
     expected = model.fit.predict(design, 0.5).value
     low, high = int(expected.argmin()), int(expected.argmax())
-    return Gap(source, levels[high], levels[low], _difference(model, analysis, design[:, [low, high]]))
+    return Gap(sources, levels[high], levels[low], _difference(model, analysis, design[:, [low, high]]))
 
 
 def _interplay(predictor: Predictor, model: Regression, analysis: Analysis) -> Interplay | None:
     categories = analysis.design.levels
     source, other, *more = sorted(predictor.sources, key=lambda name: name in categories)
-    if more or source in categories:
+    if more:
         return None
     settings: Sequence[Any] = (
         _comparable_levels(other, analysis)[:50] if other in categories else _span(other, analysis)

@@ -1,33 +1,28 @@
 """A predictor's effect as a sentence that a manager can use."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from olsreport.analysis.design import Predictor
 from olsreport.analysis.effects import Curve, Difference, Effect, Gap, Interplay, Slope
 from olsreport.reporting import numbers
+from olsreport.reporting.catalogue import Phrase
 from olsreport.reporting.context import Context
 from olsreport.reporting.words import LONGEST_ID, clip
 
+HELD_WIDTH = 40  # characters of names that fit into "for the same …"
 
-def tell(effect: Effect, context: Context, adjusted: bool) -> str:
-    """`adjusted` says that other predictors are held equal."""
+
+def tell(effect: Effect, context: Context, held: Sequence[str]) -> str:
+    """`held` are the other columns of the model, which are held equal."""
     say = context.words
-    values = {"y": context.y, "alike": say("effect.alike") if adjusted else ""}
+    values = {"y": context.y, "alike": _alike(context, held)}
     match effect:
         case Slope():
             return _slope(effect, context, values)
         case Gap():
-            levels = {"high": clip(effect.highest, LONGEST_ID), "low": clip(effect.lowest, LONGEST_ID)}
-            size, span = _sizes(effect.change, context)
-            many = len(context.analysis.design.levels[effect.source]) > 2
-            # The range of a gap that was picked for being the widest would be too narrow.
-            return say(
-                "effect.widest_gap" if many else "effect.gap",
-                x=say.name(effect.source),
-                size=size,
-                range=span,
-                **levels,
-                **values,
-            )
+            return _gap(effect, context, values)
         case Curve():
             x_step, y_step = np.ptp(effect.at), np.ptp(effect.expected)
             at = {f"x{i}": say.amount(numbers.rounded(x, x_step), effect.source) for i, x in enumerate(effect.at)}
@@ -44,7 +39,9 @@ def tell(effect: Effect, context: Context, adjusted: bool) -> str:
                     if isinstance(setting, str)
                     else say.amount(numbers.short(setting, 3), effect.other)
                 )
-                cases[f"change{i}"] = say(_direction(slope.change), size=_sizes(slope.change, context)[0])
+                unclear = slope.change.low < 0 < slope.change.high
+                key = "effect.unclear" if unclear else _direction(slope.change)
+                cases[f"change{i}"] = say(key, size=_sizes(slope.change, context)[0])
             x = say.name(effect.slopes[0].source)
             return say(
                 "effect.interplay",
@@ -56,6 +53,25 @@ def tell(effect: Effect, context: Context, adjusted: bool) -> str:
             )
 
 
+def _alike(context: Context, held: Sequence[str]) -> str:
+    say = context.words
+    names = [say.name(source) for source in held]
+    if len(names) > 2 or sum(map(len, names)) > HELD_WIDTH:
+        return say("effect.alike")
+    return say("effect.same", others=say.listing(names)) if names else ""
+
+
+def _gap(gap: Gap, context: Context, values: dict[str, str]) -> str:
+    say = context.words
+    high, low = (" / ".join(clip(level, LONGEST_ID) for level in levels) for levels in (gap.highest, gap.lowest))
+    size, span = _sizes(gap.change, context)
+    # The range of a gap that was picked for being the widest would be too narrow.
+    many = len(context.analysis.design.levels[gap.sources[0]]) > 2
+    key = "effect.combined_gap" if gap.sources[1:] else "effect.widest_gap" if many else "effect.gap"
+    x = say.listing([say.name(source) for source in gap.sources])
+    return say(key, x=x, high=high, low=low, size=size, range=span, **values)
+
+
 def _slope(slope: Slope, context: Context, values: dict[str, str]) -> str:
     say, response = context.words, context.response
     logged = context.analysis.design.response.log_base is not None
@@ -65,8 +81,11 @@ def _slope(slope: Slope, context: Context, values: dict[str, str]) -> str:
     size, span = _sizes(slope.change, context, say.unit(response) if shared else None)
     step = numbers.short(slope.step) if shared else _step(slope, context)
     change = say(_direction(slope.change) + "_exactly" * context.analysis.exact, size=size)
-    key = "effect.switch" if slope.switch else "effect.slope"
-    return say(key, x=say.name(slope.source), step=step, change=change, range=span, **values)
+    dated = say.is_year(slope.source) and not slope.relative_step
+    key = "effect.switch" if slope.switch else "effect.later" if dated else "effect.slope"
+    return say(
+        key, x=say.name(slope.source), step=Phrase(step, plural=slope.step != 1), change=change, range=span, **values
+    )
 
 
 def _direction(change: Difference) -> str:
@@ -92,3 +111,21 @@ def _sizes(change: Difference, context: Context, shared_unit: str | None = None)
     size = value_text if logged or shared_unit else say.amount(value_text, context.response, difference=True)
     key = "effect.range_both" if shared_unit else "effect.range"
     return size, say(key, level=context.level, low=low_text, high=high_text, unit=shared_unit) if known else ""
+
+
+def reversal(context: Context, predictor: Predictor) -> str:
+    say, analysis = context.words, context.analysis
+    verdict = analysis.verdict(predictor)
+    assert verdict.reversed_by
+    rising = analysis.alone(predictor).fit.solution.beta[-1] > 0
+    other = verdict.reversed_by
+    tie = "tied"
+    if other.kind in ("number", "log"):
+        tie = "with" if analysis.correlation[predictor.columns[0], other.columns[0]] > 0 else "against"
+    names = {"x": say.name(predictor.name), "y": context.y, "other": say.name(other.name)}
+    reason = say(f"points.reason_{tie}", **names)
+    status = "points.reversal_firm" if verdict.code == "established" else "points.reversal_open"
+    return say.sentences(
+        say("points.reversal_up" if rising else "points.reversal_down", reason=reason, **names),
+        say(status, x=names["x"]),
+    )

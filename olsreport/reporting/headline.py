@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 
 from olsreport.analysis.design import Predictor
-from olsreport.analysis.effects import Slope, effect_of
+from olsreport.analysis.effects import Slope, effect_of, no_better_than_average
+from olsreport.analysis.scrutiny import LEADERS
 from olsreport.analysis.verdicts import JOINT_P
 from olsreport.reporting.catalogue import Phrase
 from olsreport.reporting.context import Context
 
 MOSTLY, SLIGHTLY = 0.5, 0.1  # shares explained
 DOMINANT = 0.7  # of the firm predictors' Shapley shares
+NOTABLE_BEND = 0.005  # of the total sum of squares
 NAMED_WIDTH = 70  # characters of names that a headline can carry
 
 
@@ -17,7 +19,8 @@ def headline(context: Context) -> str:
     say = context.words
     rows = [finding.subject or "" for finding in context.found("unusual_row")]
     if len(rows) > 3 or sum(map(len, rows)) > NAMED_WIDTH:
-        return say("headline.review_many", claim=_claim(context), count=len(rows))
+        key = "headline.review_counted" if 1 < len(rows) < LEADERS else "headline.review_many"
+        return say(key, claim=_claim(context), count=say.count(len(rows)))
     if rows:
         return say("headline.review", claim=_claim(context), which=say.rows(rows))
     return say("headline.plain", claim=_claim(context))
@@ -48,13 +51,28 @@ def seems_strong(context: Context) -> bool:
     return test.classical_p * len(analysis.simple) < JOINT_P and bool(context.found("influential_row"))
 
 
+def twins_lead(context: Context) -> bool:
+    analysis = context.analysis
+    twins = [p for group in analysis.inseparable for p in group.predictors]
+    return bool(twins) and sum(map(analysis.share, twins)) > sum(map(analysis.share, firm_predictors(context)))
+
+
+def bend_matters(context: Context) -> bool:
+    """A bend can be a large part of the residuals and still be invisible beside a very close fit."""
+    curvature, solution = context.analysis.checks.curvature, context.analysis.full.fit.solution
+    total = context.analysis.moments.centred[-1, -1]
+    return bool(curvature.failed and curvature.size * solution.ss_residual >= NOTABLE_BEND * total)
+
+
 def _claim(context: Context) -> str:
     say, analysis, y = context.words, context.analysis, context.y
     firm = firm_predictors(context)
     if analysis.exact:
         return say("headline.exact", y=y, x=source_names(context, firm or analysis.design.predictors))
-    twins = [p for group in analysis.inseparable for p in group.predictors]
-    if twins and sum(map(analysis.share, twins)) > sum(map(analysis.share, firm)):
+    if analysis.main and no_better_than_average(analysis):
+        return say("headline.no_better", y=y, x=source_names(context, analysis.main.predictors))
+    if twins_lead(context):
+        twins = [p for group in analysis.inseparable for p in group.predictors]
         return say("headline.inseparable", y=y, x=source_names(context, twins))
     if firm:
         return _firm_claim(context, firm)
@@ -64,8 +82,10 @@ def _claim(context: Context) -> str:
         return say("headline.alone_only", y=y, x=source_names(context, alone))
     if seems_strong(context):
         return say("headline.fragile", y=y, x=source_names(context, analysis.ranking[0].predictors))
-    everyone = analysis.design.predictors
-    x = source_names(context, everyone) if len(everyone) < 3 else say("headline.any_of", count=say.count(len(everyone)))
+    names = [say.name(source) for source in analysis.design.sources]
+    x: str = say("headline.any_of", count=say.count(len(names)))
+    if len(names) < 3:
+        x = say("headline.either", first=names[0], second=names[1]) if names[1:] else names[0]
     return say("headline.only_curved" if analysis.checks.curvature.failed else "headline.nothing", y=y, x=x)
 
 
@@ -73,9 +93,14 @@ def _firm_claim(context: Context, firm: list[Predictor]) -> str:
     analysis = context.analysis
     assert analysis.main
     explained, shares = analysis.main.fit.r_squared, [analysis.share(p) for p in firm]
+    alone = analysis.alone(firm[0]).fit.r_squared
+    # A link that shows only beside the other predictors is not told as if it stood alone.
+    stands_alone = alone >= explained / 2 and not analysis.verdict(firm[0]).reversed_by
     leading = firm[:1] if shares[0] >= DOMINANT * sum(shares) else firm
+    if len(leading) == 1 and not stands_alone:
+        leading = list(analysis.main.predictors)
     if len(leading) == 1:
-        explained = min(explained, analysis.alone(firm[0]).fit.r_squared)
+        explained = min(explained, alone)
     if not analysis.design.basis.intercept:  # an uncentred R² is high even where the line is useless
         explained = min(1 - analysis.main.fit.solution.ss_residual / analysis.moments.centred[-1, -1], explained)
     shape = "several"
@@ -83,11 +108,16 @@ def _firm_claim(context: Context, firm: list[Predictor]) -> str:
         effect = effect_of(firm[0], analysis.main, analysis)
         shape = {"category": "category", "curve": "curve"}.get(firm[0].kind, shape)
         if isinstance(effect, Slope):
-            shape = "bent" if analysis.checks.curvature.failed else "up" if effect.change.value > 0 else "down"
+            up, down = ("rising", "falling") if context.words.is_year(effect.source) else ("up", "down")
+            shape = "bent" if bend_matters(context) else up if effect.change.value > 0 else down
     strength = "mostly" if explained >= MOSTLY else "partly" if explained >= SLIGHTLY else "slightly"
     claim = context.words(
         f"headline.{shape}.{'mostly' if strength == 'mostly' else 'partly'}",
         y=context.y,
         x=source_names(context, leading),
     )
-    return context.words("headline.slightly", claim=claim) if strength == "slightly" else claim
+    return (
+        context.words("headline.slightly_bent" if shape == "bent" else "headline.slightly", claim=claim)
+        if strength == "slightly"
+        else claim
+    )

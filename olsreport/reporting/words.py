@@ -16,6 +16,8 @@ ID_WORDS = re.compile(
 )
 FOREIGN = re.compile(r"[À-ÖØ-öø-ž]|\bNr\b")
 NOT_A_NOUN = {"", "rownames", "index", "row", "obs", "n", "x", "label", "serial", "record"}
+MONEY = re.compile(r"([$€£¥₹]) ?(k|m|mn|bn|)", re.IGNORECASE)
+YEAR_WORDS = {"year", "fiscal year", "年份", "年度"}
 UNCHANGED_PLURALS = {"staff", "species", "series", "aircraft", "personnel"}
 
 
@@ -63,7 +65,16 @@ class Words:
 
     def name(self, term: str) -> Phrase:
         """A column as it reads in a sentence."""
+        if term not in self._labels and (call := re.fullmatch(r"(\w+)\((.+)\)", term)):
+            if call[1] == "I" and "(" not in call[2]:
+                return Phrase(self.label(call[2]))
+            if call[1] == "sqrt" and call[2] in self._labels:
+                text = self("units.square_root", name=self.name(call[2]))
+                return Phrase(text, opening=text[:1].upper() + text[1:] if self.language == "en" else text)
         return _phrase(self.label(term), lower=self._english)
+
+    def is_year(self, column: str) -> bool:
+        return not self.unit(column) and self.label(column).casefold() in YEAR_WORDS
 
     def heading(self, column: str) -> str:
         """With its unit, for an axis or a table."""
@@ -84,14 +95,14 @@ class Words:
             return number
         if unit == "%":
             return self("units.points", number=number, count=1 if number == "1" else 2) if difference else f"{number}%"
-        if unit in "$€£¥₹":
-            return "−" * number.startswith("−") + unit + number.removeprefix("−")
+        if money := MONEY.fullmatch(unit):
+            return "−" * number.startswith("−") + money[1] + number.removeprefix("−") + money[2]
         return self("units.bracketed" if self.bracketed(column) else "units.plain", number=number, unit=unit)
 
     def bracketed(self, column: str) -> bool:
         """Whether the unit cannot follow a number directly, as with "CNY 100m"."""
         unit = self.unit(column) or ""
-        return not re.fullmatch(r"[^\W\d_]+[²³23]?(/[^\W\d_]+[²³23]?)?|°[CF]|[%$€£¥₹]|", unit)
+        return not (MONEY.fullmatch(unit) or re.fullmatch(r"[^\W\d_]+[²³23]?(/[^\W\d_]+[²³23]?)?|°[CF]|%|", unit))
 
     def row(self, row_id: str) -> Phrase:
         """ "branch 8", or a name such as "Leeds" alone."""

@@ -61,7 +61,7 @@ def test_every_first_page_is_short_and_plain(name, lang):
         ("curve", "lowest, at about 210 kWh, where temperature is near 15 °C", "range"),
         ("category", "between North and West", "mostly follow"),
         ("twins", "cannot say how much belongs to each", "area add nothing"),
-        ("exact", "Where price is 1 higher and the other indicators are alike, total cost is 3 higher.", "about"),
+        ("exact", "Where price is 1 higher, for the same staff, total cost is 3 higher.", "about"),
         ("one_row", "rests largely on row 20", "chance"),
         ("origin", "passes through zero", "accounts for"),
         ("outliers", "Review stores S006 and S018", "No store"),

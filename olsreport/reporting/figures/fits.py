@@ -8,7 +8,7 @@ from olsreport.analysis.design import level_codes
 from olsreport.analysis.effects import points
 from olsreport.analysis.regression import Regression
 from olsreport.reporting.context import Context
-from olsreport.reporting.figures.style import GREY, INK, PALE
+from olsreport.reporting.figures.style import GREY, INK, MAX_POINTS, PALE
 from olsreport.reporting.words import clip
 from olsreport.stats.extended import Array
 
@@ -148,3 +148,10 @@ def baseline(context: Context) -> float:
     """What deviations are measured from: the mean, or zero without an intercept."""
     basis = context.analysis.design.basis
     return float(context.analysis.moments.means[-1] + basis.origin[-1]) if basis.intercept else 0.0
+
+
+def density_note(context: Context) -> str | None:
+    view = context.analysis.view
+    if view.sampled.sum() <= MAX_POINTS:
+        return None
+    return context.words("chart.density" if view.whole else "chart.sampled_density", count=int(view.sampled.sum()))

@@ -7,10 +7,9 @@ from olsreport.analysis.regression import Regression
 from olsreport.reporting import numbers
 from olsreport.reporting.context import Context
 from olsreport.reporting.document import Block, Columns, Figure, Heading, Paragraph, Section, Table
-from olsreport.reporting.equations import equation
+from olsreport.reporting.equations import equation, shown_terms
 from olsreport.reporting.figures.comparisons import height_for
-from olsreport.reporting.figures.fits import draw_fit, fit_kind, shown_levels
-from olsreport.reporting.first_page import density_note
+from olsreport.reporting.figures.fits import density_note, draw_fit, fit_kind, shown_levels
 
 MAX_RANKED, MAX_DRAWN, MAX_TERMS = 25, 8, 11
 
@@ -74,7 +73,7 @@ def _simple(context: Context, model: Regression) -> Iterator[Block]:
 
 
 def _coefficients(context: Context, model: Regression) -> Iterator[Block]:
-    say, predictor, terms = context.words, model.predictors[0], model.terms[:MAX_TERMS]
+    say, predictor, terms = context.words, model.predictors[0], shown_terms(context, model)[:MAX_TERMS]
     prefix = say.label(predictor.name)
     plain = len(predictor.columns) == 1 and predictor.kind in ("number", "log")
     names = [

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from olsreport.analysis.rows import Rows, row_ids
+from olsreport.analysis.scrutiny import LEADERS
 from olsreport.reporting import numbers
 from olsreport.reporting.context import Context
 from olsreport.reporting.document import Block, Figure, Heading, Paragraph, Section, Table
 from olsreport.reporting.figures.comparisons import draw_ranges, height_for
-from olsreport.reporting.first_page import ratio_text
 from olsreport.reporting.words import LONGEST_ID, clip
 
 FEWEST, MOST = 5, 15
@@ -25,9 +25,15 @@ def _rows(context: Context) -> Iterator[Block]:
     say, every = context.words, context.rows
     order = every.standing_out(int(np.clip(every.notable.sum(), FEWEST, MOST)))
     rows, unusual = every.take(order), int(every.unusual.sum())
+    # A large table keeps only so many of the rows that stand out.
+    capped = unusual >= LEADERS and not context.analysis.view.whole
     yield Paragraph(
         say.sentences(
-            say("review.some", count=say.count(unusual), noun=say.noun if unusual == 1 else say.nouns)
+            say(
+                "review.many" if capped else "review.some",
+                count=say.count(unusual),
+                noun=say.noun if unusual == 1 else say.nouns,
+            )
             if unusual
             else say("review.none"),
             say("review.basis_main" if context.analysis.judge.main else "review.basis_full"),
@@ -94,3 +100,14 @@ def _ratios(context: Context) -> Iterator[Block]:
             say("review.ratio_table", overall=ratio_text(context, ratios.overall)),
             note=say("review.ratio_note", **names),
         )
+
+
+def ratio_text(context: Context, ratio: float) -> str:
+    """A percentage where the two columns share a unit."""
+    ratios, say = context.analysis.view.ratios, context.words
+    assert ratios
+    if say.unit(ratios.response) == say.unit(ratios.per) and abs(ratios.overall) < (
+        1.5 if say.unit(ratios.per) else 0.25
+    ):
+        return numbers.number(100 * ratio, 3) + "%"
+    return numbers.number(ratio, 3)

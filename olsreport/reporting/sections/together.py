@@ -10,9 +10,9 @@ from olsreport.analysis.regression import Regression
 from olsreport.reporting import numbers
 from olsreport.reporting.context import Context
 from olsreport.reporting.document import Block, Figure, Heading, Paragraph, Section, Table
-from olsreport.reporting.equations import equation
+from olsreport.reporting.effects import reversal
+from olsreport.reporting.equations import equation, shown_terms
 from olsreport.reporting.figures.comparisons import draw_correlations, draw_slopes, height_for
-from olsreport.reporting.first_page import reversal
 from olsreport.reporting.sections.variance import named_models
 from olsreport.reporting.words import LONGEST_ID, clip
 
@@ -33,7 +33,9 @@ def together(context: Context) -> Section:
 
 def coefficients(context: Context, model: Regression, caption: str) -> Table:
     say, analysis = context.words, context.analysis
-    clearest = sorted(model.terms, key=lambda t: (t.column > 0, -np.nan_to_num(abs(t.estimate / t.hc3_std_error))))
+    clearest = sorted(
+        shown_terms(context, model), key=lambda t: (t.column > 0, -np.nan_to_num(abs(t.estimate / t.hc3_std_error)))
+    )
     terms = sorted(clearest[:MAX_TERMS], key=lambda term: term.column)
     columns = (
         [say.label(t.name) for t in terms],
@@ -110,12 +112,10 @@ def _against_alone(context: Context) -> Iterator[Block]:
     reversals = [reversal(context, v.predictor) for v in analysis.verdicts if v.reversed_by][:4]
     yield Heading(say("together.against_alone"))
     yield Paragraph(say.sentences(say("together.against_intro"), *reversals))
-    shown = slopes[:MAX_SLOPES]
-    yield Figure(
-        partial(draw_slopes, context, shown),
-        say("together.slopes", level=context.level),
-        height=height_for(len(shown), 20),
-    )
+    if not analysis.exact:  # which has no intervals to draw
+        shown = slopes[:MAX_SLOPES]
+        caption = say("together.slopes", level=context.level)
+        yield Figure(partial(draw_slopes, context, shown), caption, height=height_for(len(shown), 20))
 
     shown = slopes[:MAX_CORRELATED]
     columns = [-1, *(p.columns[0] for p in shown)]

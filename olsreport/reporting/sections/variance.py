@@ -75,13 +75,15 @@ def _split(context: Context) -> Figure:
     explained, left = fitted - base, rows.response - fitted
     row = int(np.argmax(abs(explained) if model.fit.solution.exact else explained * left))
     parts = np.array([explained[row] + left[row], explained[row], left[row]])
-    total, by_fit, rest = (numbers.rounded(part, abs(parts).max(), 3) for part in parts)
+    below = parts[0] < 0
+    total, by_fit, rest = (numbers.rounded(-part if below else part, abs(parts).max(), 3) for part in parts)
     which = say.row(rows.take(np.array([row])).ids[0])
     caption = say(
         "variance.split",
         which=which,
         x=say.name(model.predictors[0].name),
         total=total,
+        side=say("variance.below" if below else "variance.above"),
         explained=by_fit,
         residual=rest,
     )
