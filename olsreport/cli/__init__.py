@@ -1,9 +1,11 @@
 """The command line. It takes over Ctrl-C before it imports anything, and nothing heavy until there is work to do."""
 
+import _thread
 import atexit
 import os
 import signal
 import sys
+import time
 from contextlib import suppress
 from typing import NoReturn
 
@@ -55,7 +57,7 @@ def main() -> NoReturn:
 class _Stop:
     """Ctrl-C, a kill and a closed terminal all unwind the run, so that it cleans up."""
 
-    asked = too_late = False
+    asked = too_late = _reminding = False
 
     def __init__(self) -> None:
         for number in signal.Signals:
@@ -63,10 +65,20 @@ class _Stop:
             if number.name in ("SIGINT", "SIGTERM", "SIGHUP") and signal.getsignal(number) != signal.SIG_IGN:
                 signal.signal(number, self)
 
-    def __call__(self, *_: object) -> None:
-        self.asked = True
-        if not self.too_late:
+    def __call__(self, number: int, _: object) -> None:
+        if not self.asked:
+            self.asked = True
+            _thread.start_new_thread(self._remind, (number,))  # `threading` takes locks that the run may hold
+        already_unwinding, self._reminding = self._reminding and sys.exception(), False
+        if not (self.too_late or already_unwinding):
             raise KeyboardInterrupt
+
+    def _remind(self, number: int) -> None:
+        """A library may swallow the exception, above all while it is imported."""
+        while True:
+            time.sleep(0.1)
+            self._reminding = True
+            _thread.interrupt_main(signal.Signals(number))
 
 
 def _tune() -> None:

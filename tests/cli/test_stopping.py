@@ -68,6 +68,20 @@ def test_ctrl_c_while_the_command_or_its_helper_starts_prints_no_traceback(modul
     assert (process.communicate()[1].strip(), process.returncode) == ("Interrupted.", 130)
 
 
+def test_ctrl_c_that_a_library_swallows_still_stops_the_run(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import contextlib, signal, sys\n"
+        "def hook(event, arguments):\n"
+        "    if event == 'import' and arguments[0] == 'click':\n"
+        "        with contextlib.suppress(KeyboardInterrupt):\n"
+        "            signal.raise_signal(signal.SIGINT)\n"
+        "sys.addaudithook(hook)"
+    )
+    process = start(tmp_path, BANK, PYTHONPATH=str(tmp_path))
+    assert (process.communicate()[1].strip(), process.returncode) == ("Interrupted.", 130)
+    assert not (tmp_path / "out").exists()
+
+
 def test_under_nohup_a_closed_terminal_stops_nothing(tmp_path):
     process = start(tmp_path, BANK, prefix=["nohup"])
     wait_for(process, tmp_path, "scratch/olsreport-*")
