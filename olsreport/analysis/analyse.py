@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
-from olsreport.analysis.census import Census
+from olsreport.analysis.census import Census, sampled
 from olsreport.analysis.checks import SPREAD_RATIO, Checks
 from olsreport.analysis.crosscheck import start_crosscheck
 from olsreport.analysis.design import Design, Predictor, columns_of
@@ -32,6 +32,8 @@ from olsreport.stats.shapley import shapley_shares
 from olsreport.stats.solver import Moments
 from olsreport.stats.spread import Spread
 from olsreport.tables import POSITION, Table
+
+CHECKED_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -62,15 +64,18 @@ def analyse(
 
     chosen = _main_predictors(verdicts, inseparable)
     main = _examine(table, design, moments, sample, chosen) if 0 < len(chosen) < len(verdicts) else None
+    scrutinies = [examined.scrutiny for examined in (full, main) if examined]
     if main:
-        kept = kept_rows(design, census, [full.scrutiny, main.scrutiny])
+        kept = kept_rows(design, census, scrutinies)
     judge = Judge(design, full.yardstick, main.yardstick if main else None, model.confidence)
 
     predictions = (
         None if new_rows is None else predict(new_rows, design, full.model.fit, census.ranges, model.confidence)
     )
     checked = [full.model, *(full.simple if len(verdicts) > 1 else ()), *([main.model] if main and chosen[1:] else ())]
-    crosscheck = start_crosscheck(checked, design, kept.cells, full.scrutiny.sums, new_rows, model.confidence, executor)
+    crosscheck = start_crosscheck(
+        checked, design, _to_check(design, census, scrutinies), full.scrutiny.sums, new_rows, model.confidence, executor
+    )
     return Analysis(
         design=design,
         moments=moments,
@@ -110,6 +115,14 @@ def view_of(table: Table, census: Census, kept: Piece, judge: Judge, ratios: Rat
         level_counts=census.level_counts,
         ratios=ratios,
     )
+
+
+def _to_check(design: Design, census: Census, scrutinies: Sequence[Scrutiny]) -> pl.DataFrame:
+    """Every row or, of a large table, part of the sample and the rows that stand out. statsmodels goes row by row."""
+    if census.whole:
+        return census.sample
+    fewer = sampled(census.sample, max(CHECKED_ROWS, 10 * len(design.names)) / census.n)
+    return kept_rows(design, replace(census, sample=fewer), scrutinies).cells
 
 
 def _examine(

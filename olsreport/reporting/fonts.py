@@ -14,7 +14,7 @@ from olsreport.reporting.templates import BUILT_IN
 
 FAMILIES = ("Report Sans", "Report Signs", "Report Extra")
 WIDE_IN_NOTO = set("‘’“”…—")  # right for Chinese, but they leave gaps in English
-SIGNS = set("•·×±≤≥≈→")  # full-width in Noto
+SIGNS = set("•·×±≤≥≈→\u0304")  # full-width in Noto, or misplaced there like the bar of x̄
 
 
 class Subset(NamedTuple):
