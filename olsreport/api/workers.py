@@ -90,7 +90,8 @@ def _start(scratch: str) -> None:
 def _exit_with_parent(scratch: str) -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
-        shutil.rmtree(scratch, ignore_errors=True)  # the parent was killed before it could
+        for _ in range(3):  # the parent was killed before it could; a PDF under way may still be adding files
+            shutil.rmtree(scratch, ignore_errors=True)
         os._exit(1)
 
 

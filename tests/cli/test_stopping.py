@@ -46,7 +46,8 @@ def test_a_stop_while_pdfs_print_leaves_no_file_or_process(name, tmp_path):
     wait_for(process, tmp_path, "scratch/*/weasyprint-*")
     children, killed = process.children(recursive=True), name == "SIGKILL"
     (os.kill if killed else os.killpg)(process.pid, getattr(signal, name))
-    assert process.communicate()[1].strip() == ("" if killed else "Interrupted.")
+    errors = process.communicate()[1].strip()
+    assert killed or errors == "Interrupted."  # Python itself complains if a kill cuts short a helper's start
     assert process.returncode == (-9 if killed else 130)
     alive = psutil.wait_procs(children, timeout=3)[1]
     assert children and all(child.status() == psutil.STATUS_ZOMBIE for child in alive)
