@@ -49,7 +49,7 @@ def aligned(values: Iterable[float], digits: int = 4) -> list[str]:
     """A column with the same decimals throughout, unless its values differ too much in size for that."""
     values = list(values)
     sizes = [abs(value) for value in values if value and math.isfinite(value)] or [1.0]
-    decimals = max(digits - 1 - _magnitude(max(sizes)), min(digits, 3) - 1 - _magnitude(min(sizes)), 0)
+    decimals = max(digits - 1 - _magnitude(max(sizes)), min(digits, 4) - 1 - _magnitude(min(sizes)), 0)
     if decimals > 7 or _magnitude(max(sizes)) + decimals > 9:
         return [number(value, digits) for value in values]
     return [fixed(value, decimals) for value in values]
