@@ -40,7 +40,6 @@ class CrossCheck:
     models: int
     rows: int
     sampled: bool
-    misfit: float  # how far Xᵀe is from 0, on all rows
     max_difference: float
     statsmodels_version: str
 
@@ -118,7 +117,7 @@ def _compare(
                 "No report was made. Please report this, with the table if you can."
             )
     worst = max(table[2].max(initial=0.0) for table in tables.values())
-    return CrossCheck(comparisons, len(ours), rows, sampled, float(misfit.values[0]), float(worst), version)
+    return CrossCheck(comparisons, len(ours), rows, sampled, float(worst), version)
 
 
 def _differences(figure: Figure, theirs: Array, condition: float, rows: int) -> Array:

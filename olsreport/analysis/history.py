@@ -147,7 +147,7 @@ def compare_periods(analysis: Analysis, period: str, earlier: Sequence[tuple[str
     ]
     statistics = [_standardised(old, new) for _, old, new, _ in pairs] + [_fisher(before, now) * same_model]
     *p_terms, p_fit = holm(t_tails(np.array(statistics), min(before.df, now.df))).tolist()
-    was, is_now = ([row.id for row in s.review if audience in (None, row.group)] for s in (before, now))
+    was, is_now = ([row.id for row in s.review] for s in (before, now))
     return Changes(
         periods=(*((name, s) for name, s in earlier if _same_model(s, now) or s is before), (period, now)),
         same_model=same_model,
@@ -167,10 +167,11 @@ def compare_periods(analysis: Analysis, period: str, earlier: Sequence[tuple[str
 
 
 def _seen_by(audience: str | None, snapshot: Snapshot) -> Snapshot:
-    """A level that is common now may have had a single row then."""
+    """An audience's past holds only its own rows. A level that is common now may have had a single row then."""
     hidden = () if audience is None else snapshot.withheld.get(audience, snapshot.withheld.get(STRANGER, ()))
     full, page_one = ({n: e for n, e in snapshot.estimates(of).items() if n not in hidden} for of in (False, True))
-    return msgspec.structs.replace(snapshot, terms=full, page_one_terms=page_one)
+    own = [row for row in snapshot.review if audience in (None, row.group)]
+    return msgspec.structs.replace(snapshot, terms=full, page_one_terms=page_one, review=own)
 
 
 def _same_model(before: Snapshot, now: Snapshot) -> bool:

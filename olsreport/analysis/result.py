@@ -1,7 +1,7 @@
 """Everything that is known of a table, as numbers."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -92,6 +92,10 @@ class Analysis:
 
     def share(self, predictor: Predictor) -> float:
         return float(self.shares.values[self.design.predictors.index(predictor)])
+
+    def by_share(self, predictors: Iterable[Predictor]) -> list[Predictor]:
+        """The most important first."""
+        return sorted(predictors, key=lambda predictor: -self.share(predictor))
 
     def every_row(self) -> Iterator[Rows]:
         """All the rows of the view, piece by piece. A large table is read again."""

@@ -110,7 +110,7 @@ def _reverser(predictor: Predictor, full: Regression, alone: Regression, moments
     slope = alone.fit.solution.beta[-1]
     if slope * solution.beta[solution.places(column)] >= 0:
         return None
-    products = (moments.centred if solution.intercept else moments.gram.high)[column]
+    products = moments.products(solution.intercept)[column]
     others = [other for other in full.predictors if other is not predictor]
     return max(
         others, key=lambda other: slope * products[other.columns] @ solution.beta[solution.places(other.columns)]

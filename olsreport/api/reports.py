@@ -118,19 +118,13 @@ class Report:
 
     @cached_property
     def _context(self) -> Context:
-        earlier = [(period, self._visible(snapshot)) for period, snapshot in self.earlier]
-        changes = history.compare_periods(self.analysis, self.period or "", earlier) if earlier else None
+        changes = history.compare_periods(self.analysis, self.period or "", self.earlier) if self.earlier else None
         return Context(self.analysis, self.spec.look, self.group, self.period, changes)
 
     @cached_property
     def _document(self) -> Document:
         """Made once, so that a plugin's section is the same in every format."""
         return compose(self._context, self.first_page)
-
-    def _visible(self, snapshot: history.Snapshot) -> history.Snapshot:
-        """An audience's past holds only its own rows."""
-        own = [row for row in snapshot.review if self.analysis.view.audience in (None, row.group)]
-        return msgspec.structs.replace(snapshot, review=own)
 
 
 def _target(path: str | PathLike[str]) -> Path:

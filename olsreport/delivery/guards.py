@@ -12,6 +12,7 @@ from olsreport.analysis.audiences import FEWEST_OTHERS, too_few
 from olsreport.delivery.job import Audiences
 from olsreport.delivery.ledger import Release
 from olsreport.errors import InputError
+from olsreport.tables.names import listed
 
 if TYPE_CHECKING:
     from olsreport.tables.table import Table
@@ -66,7 +67,7 @@ def check_audiences(audiences: Audiences, found: Collection[str]) -> None:
     if absent := [name for name in audiences.to if name not in found]:
         raise InputError(
             f"No row in use has {', '.join(map(repr, absent))} in the column {audiences.column!r}, which holds "
-            f"{some(found)}. Correct the data or [audiences]."
+            f"{listed(found, 10)}. Correct the data or [audiences]."
         )
     named = {_loosely(name): name for name in audiences.to}
     for value in found:
@@ -84,10 +85,6 @@ def check_cover(audience: str, others: int) -> None:
             f"shared model. An audience needs {FEWEST_OTHERS} rows besides its own. Remove it from [audiences], and "
             "give it the whole report or a job on its own rows."
         )
-
-
-def some(values: Collection[str], limit: int = 10) -> str:
-    return ", ".join(map(repr, list(values)[:limit])) + (f" and {len(values) - limit} more" * (len(values) > limit))
 
 
 def _loosely(name: str) -> str:

@@ -16,6 +16,7 @@ from olsreport.delivery.job import WHOLE, Job
 from olsreport.delivery.ledger import Edition, Ledger, Release, State
 from olsreport.delivery.messages import report_mail
 from olsreport.delivery.places import output_paths
+from olsreport.tables.names import listed
 
 HISTORY_PERIODS = 36
 
@@ -69,7 +70,7 @@ class Draft:
         for name in audiences.to:
             guards.check_cover(name, whole.analysis.n - groups[name].analysis.view.n)
         if unnamed := [group for group in groups if group not in audiences.to]:
-            note(f"[audiences] does not name {guards.some(unnamed)}: those rows appear only in the whole report.")
+            note(f"[audiences] does not name {listed(unnamed, 10)}: those rows appear only in the whole report.")
         if blank := whole.analysis.n - sum(group.analysis.view.n for group in groups.values()):
             note(f"{audiences.column!r} is empty in {blank:,} of the rows: those appear only in the whole report.")
         return {**groups, WHOLE: whole}

@@ -32,12 +32,12 @@ def firm_predictors(context: Context) -> list[Predictor]:
     firm = [v.predictor for v in analysis.verdicts if v.code == "established"]
     if analysis.exact:  # a predictor whose coefficient is zero plays no part
         firm = [v.predictor for v in analysis.verdicts if v.unique_r_squared > 1e-20]
-    return sorted(firm, key=lambda predictor: -analysis.share(predictor))
+    return analysis.by_share(firm)
 
 
 def source_names(context: Context, predictors: Sequence[Predictor], most: int = 3) -> Phrase:
     """The most important first, and as many as there is room for."""
-    ranked = sorted(predictors, key=lambda predictor: -context.analysis.share(predictor))
+    ranked = context.analysis.by_share(predictors)
     names = [context.words.name(source) for source in dict.fromkeys(s for p in ranked for s in p.sources)]
     return context.words.listing(
         names, most if sum(map(len, names[:most])) <= NAMED_WIDTH * most / 3 else 2, "list.more_indicators"

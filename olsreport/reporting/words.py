@@ -56,6 +56,10 @@ class Words:
         """A message that takes a plural verb."""
         return Phrase(self(key, **values), plural=True)
 
+    def cut(self, shown: int, count: int) -> str:
+        """The note under a table that shows only some of its rows."""
+        return self("table.cut", shown=shown, count=count) if shown < count else ""
+
     def label(self, term: str) -> str:
         """A column or term without its unit."""
         if term == INTERCEPT:

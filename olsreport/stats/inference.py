@@ -144,7 +144,7 @@ def variance_inflation(moments: Moments, solution: Solution) -> Array:
     """The VIF of each of the user's terms; NaN for the intercept. Uncentred when there is no intercept."""
     among = np.ix_(solution.columns, solution.columns)
     users_terms = np.linalg.inv(moments.basis.expansion.high[among])
-    products = (moments.centred if solution.intercept else moments.gram.high)[among]
+    products = moments.products(solution.intercept)[among]
     squares = ((products @ users_terms) * users_terms).sum(axis=0)
     return np.where(solution.columns > 0, (solution.loadings**2).sum(axis=1) * squares, np.nan)
 

@@ -82,6 +82,10 @@ class Moments:
         shift = Extended.of(centring)
         return (shift.T @ self._scaled @ shift).high / self._scale / self._scale[:, None]
 
+    def products(self, intercept: bool) -> Array:
+        """Sums of squares and products: about the means with an intercept, and about zero without."""
+        return self.centred if intercept else self.gram.high
+
     def correlation(self) -> Array:
         """Of the working rows; NaN for a constant one."""
         lengths = np.sqrt(np.where(np.diag(self.centred) > 0, np.diag(self.centred), np.nan))
@@ -157,7 +161,7 @@ class Moments:
         columns = solution.columns
         projection = Extended.of(solution.whitener.T / self._scale[columns]) @ self._scaled[columns, row : row + 1]
         weights = solution.whitener @ projection.high[:, 0] / self._scale[row]
-        length = np.sqrt(np.diag(self.centred if solution.intercept else self.gram.high).clip(0))
+        length = np.sqrt(np.diag(self.products(solution.intercept)).clip(0))
         if length[row] ** 2 * self._scale[row] ** 2 <= self._rounding(np.array([row]), np.ones((1, 1))).item():
             return columns[:0]
         return columns[(columns > 0) & (abs(weights) * length[columns] > 1e-6 * length[row])]

@@ -190,7 +190,7 @@ class Chart:
             self._stroke(ends, 2, self.tint(0.17 * shade + 0.03, GREY), cell + 0.15)
 
     def _stroke(self, points: ArrayLike, length: int, colour: str, width: float, sample: Sample = "line") -> None:
-        """Lines of `length` points each, as one path: WeasyPrint pays by the element. A dot is a round, short line."""
+        """Lines of `length` points each, as one path, which keeps the file small. A dot is a round, short line."""
         if len(vertices := np.asarray(points, dtype=float)):
             style = {
                 "capstyle": "round" if sample == "point" else "butt",

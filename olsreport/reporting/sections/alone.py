@@ -42,7 +42,7 @@ def _ranking(context: Context) -> Table:
         for model in analysis.ranking[:MAX_RANKED]
     ]
     head = [say(f"table.{key}") for key in ("predictor", "r_squared", "loo", "f", "hc3_p")]
-    note = say("table.cut", shown=len(rows), count=len(analysis.simple)) if len(rows) < len(analysis.simple) else ""
+    note = say.cut(len(rows), len(analysis.simple))
     return Table(head, rows, say("alone.ranking"), note=note)
 
 
@@ -85,5 +85,5 @@ def _coefficients(context: Context, model: Regression) -> Iterator[Block]:
     estimates, errors = numbers.aligned(t.estimate for t in terms), numbers.aligned(t.std_error for t in terms)
     rows = zip(names, estimates, errors, (numbers.p_value(t.p_value) for t in terms), strict=True)
     count = len(model.fit.solution.columns)
-    note = say("table.cut", shown=len(terms), count=count) if len(terms) < count else ""
+    note = say.cut(len(terms), count)
     yield Table([say(f"table.{key}") for key in ("term", "estimate", "error", "p")], list(rows), note=note)

@@ -30,7 +30,7 @@ def _table(context: Context) -> Table:
     say, analysis, rows = context.words, context.analysis, context.rows
     if analysis.view.n > EVERY_ROW_UP_TO:
         rows = rows.take(np.sort(rows.standing_out(ROWS_THAT_MATTER)))
-    ranked = sorted(analysis.design.predictors, key=lambda p: -analysis.share(p))
+    ranked = analysis.by_share(analysis.design.predictors)
     sources = list(dict.fromkeys(source for p in ranked for source in p.sources))
     names = [analysis.design.response.source, *(s for s in analysis.design.sources if s in sources[:MAX_COLUMNS])]
     step = analysis.full.fit.residual_sd or float(np.sqrt(analysis.full.fit.solution.ss_total / analysis.n))
@@ -57,7 +57,7 @@ def _left_out(context: Context) -> Iterator[Block]:
         yield Heading(say("data.left_out"))
     if rows:
         body = [(reason, f"{count:,}", lines) for reason, count, lines in rows[:MAX_REASONS]]
-        note = say("table.cut", shown=len(body), count=len(rows)) if len(body) < len(rows) else ""
+        note = say.cut(len(body), len(rows))
         yield Table([say("table.reason"), say("table.rows"), say("table.lines")], body, text_columns=(0, 2), note=note)
     if columns:
         names: dict[str, list[str]] = {}

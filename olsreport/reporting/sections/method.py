@@ -49,7 +49,7 @@ def _formulas(context: Context) -> Iterator[Block]:
     if lines:
         model, moments = lines[0], analysis.moments
         j = model.predictors[0].columns[0]
-        products = moments.centred if analysis.design.basis.intercept else moments.gram.high
+        products = moments.products(analysis.design.basis.intercept)
         means = moments.means + analysis.design.basis.origin
         sums = {"sxy": products[j, -1], "sxx": products[j, j], "x_mean": means[j], "y_mean": means[-1]}
         sums |= {"w": model.terms[-1].estimate, "b": model.terms[0].estimate}

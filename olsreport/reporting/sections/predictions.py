@@ -50,6 +50,6 @@ def predictions(context: Context) -> Section | None:
         say("predictions.table", y=say.heading(context.response)),
         text_columns=(0, len(head) - 1),
         marked=np.flatnonzero(found.extrapolated[:MAX_ROWS]).tolist(),
-        note=say("table.cut", shown=len(cells), count=count) if len(cells) < count else "",
+        note=say.cut(len(cells), count),
     )
     return Section(say("predictions.title"), [Paragraph(intro), table])

@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from olsreport.analysis.design import Predictor
 from olsreport.analysis.regression import Regression
 from olsreport.reporting import numbers
 from olsreport.reporting.context import Context
@@ -62,14 +61,10 @@ def coefficients(context: Context, model: Regression, caption: str) -> Table:
     return Table(head, list(zip(*columns, strict=True)), caption, note=note)
 
 
-def _by_importance(context: Context) -> list[Predictor]:
-    return sorted(context.analysis.design.predictors, key=lambda p: -context.analysis.share(p))
-
-
 def _verdicts(context: Context) -> Iterator[Block]:
     say, analysis = context.words, context.analysis
     twins = {p for group in analysis.inseparable for p in group.predictors}
-    shown = set(_by_importance(context)[:MAX_VERDICTS])
+    shown = set(analysis.by_share(analysis.design.predictors)[:MAX_VERDICTS])
     verdicts = [v for v in analysis.verdicts if v.predictor in shown]
     rows = [
         (
@@ -97,7 +92,7 @@ def _verdicts(context: Context) -> Iterator[Block]:
             )
             for f in fragile
         ),
-        say("table.cut", shown=len(rows), count=len(analysis.verdicts)) if len(rows) < len(analysis.verdicts) else None,
+        say.cut(len(rows), len(analysis.verdicts)),
     )
     head = [say(f"table.{key}") for key in ("predictor", "df", "holm_alone", "holm_together", "verdict")]
     marked = [at for at, v in enumerate(verdicts) if v.code == "established"]
@@ -106,7 +101,11 @@ def _verdicts(context: Context) -> Iterator[Block]:
 
 def _against_alone(context: Context) -> Iterator[Block]:
     say, analysis = context.words, context.analysis
-    slopes = [p for p in _by_importance(context) if p.kind in ("number", "log") and analysis.full.terms_of(p)]
+    slopes = [
+        p
+        for p in analysis.by_share(analysis.design.predictors)
+        if p.kind in ("number", "log") and analysis.full.terms_of(p)
+    ]
     if len(slopes) < 2:
         return
     reversals = [reversal(context, v.predictor) for v in analysis.verdicts if v.reversed_by][:4]

@@ -92,7 +92,7 @@ def _split(context: Context) -> Figure:
 
 def _shares(context: Context) -> Iterator[Block]:
     say, analysis = context.words, context.analysis
-    predictors = sorted(analysis.design.predictors, key=lambda p: -analysis.share(p))[:MAX_SHARES]
+    predictors = analysis.by_share(analysis.design.predictors)[:MAX_SHARES]
     sampled = say("variance.sampled", count=analysis.shares.orders) if analysis.shares.orders else None
     yield Heading(say("variance.shares_title"))
     yield Paragraph(say.sentences(say("variance.shares_intro"), sampled))
@@ -105,7 +105,7 @@ def _shares(context: Context) -> Iterator[Block]:
         )
         for p in predictors
     ]
-    note = say("table.cut", shown=len(rows), count=len(analysis.simple)) if len(rows) < len(analysis.simple) else ""
+    note = say.cut(len(rows), len(analysis.simple))
     yield Table([say(f"table.{key}") for key in ("predictor", "r_squared_alone", "shapley", "unique")], rows, note=note)
     caption = say("variance.shares", x=say.name(predictors[0].name))
     yield Figure(partial(draw_shares, context, predictors), caption, height=height_for(len(predictors), 19))
