@@ -1,5 +1,6 @@
 """Helper processes for the command line. The library starts none, so that it is safe in any script."""
 
+import ctypes.util
 import multiprocessing
 import os
 import shutil
@@ -146,4 +147,7 @@ def _load_statsmodels() -> None:
 
 
 def _load_weasyprint() -> None:
+    if sys.platform == "linux":
+        # Each library is first sought under other systems' names, by running ldconfig, gcc and ld some 50 times.
+        ctypes.util.find_library = lambda name: None
     load_weasyprint()

@@ -98,6 +98,7 @@ def _tune() -> None:
     spare_the_collector()
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # idle BLAS threads would spin on cores that we need
     share_freed_memory()
+    sys.setswitchinterval(0.0005)  # the threads that pass work to a helper would each wait 5 ms for their turn
     sys.warnoptions.append("ignore:resource_tracker")  # that process tidies up after a kill, and need not say so
     for stream in filter(None, (sys.stdout, sys.stderr)):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

@@ -80,6 +80,10 @@ def compose(context: Context, page: FirstPage) -> Document:
     return Document(page, " · ".join(kept_apart(clip(part, 50)) for part in byline if part), chart, sections)
 
 
+def has_plugins(document: Document) -> bool:
+    return any(name not in BODY | APPENDIX for name in document.sections)
+
+
 def choose_sections(look: Look, body: Sequence[str] = ()) -> dict[str, Builder]:
     """Plugins come before the appendix, unless `sections` gives them a place."""
     built_in = BODY | APPENDIX

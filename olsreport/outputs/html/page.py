@@ -22,6 +22,7 @@ from olsreport.outputs.logo import raster_logo, web_logo
 from olsreport.outputs.pdf.printing import CHART_FONTS, Charts, Printable
 from olsreport.reporting import fonts
 from olsreport.reporting.charts.drawing import Drawing, Label
+from olsreport.reporting.compose import has_plugins
 from olsreport.reporting.document import Figure
 from olsreport.reporting.templates import Templates
 
@@ -87,7 +88,8 @@ def paper_page(content: Content) -> tuple[Printable, Callable[[], Charts]]:
     page = Page(content, paper=True)
     text = _with_fonts(page)
     sizes = {url: (width, figure.height) for url, (figure, width) in page.figures.items()}
-    return Printable(text, page.assets, sizes), page.draw_charts
+    built_in = content.context.look.template is None and not has_plugins(content.document)
+    return Printable(text, page.assets, sizes, built_in), page.draw_charts
 
 
 def _with_fonts(page: Page) -> str:

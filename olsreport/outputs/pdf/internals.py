@@ -1,14 +1,18 @@
-"""By WeasyPrint's internals: a Drawing as an image, the contents' page numbers, and the release of fonts.
+"""By WeasyPrint's internals: a Drawing as an image, the contents' page numbers, the release of fonts, and compression.
 
 Given SVG, WeasyPrint sets each label letter by letter, which takes a sixth of a report's time and leaves no words to
 search for. This uses its own text functions, which are not public: hence the upper bound on its version.
 """
 
 import math
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
 
+import pydyf
 from weasyprint.draw.text import draw_emojis, draw_first_line
 from weasyprint.formatting_structure.boxes import TextBox
 from weasyprint.matrix import Matrix
@@ -28,6 +32,16 @@ def free_fonts(fonts: FontConfiguration) -> None:
     # Pango 1.50 never frees a font map's configuration, a quarter of a megabyte, unless it is replaced.
     pangoft2.pango_fc_font_map_set_config(ffi.cast("PangoFcFontMap *", fonts.font_map), ffi.NULL)
     fonts.__del__()  # removes its temporary font files now, rather than whenever the collector runs
+
+
+@contextmanager
+def usual_compression() -> Iterator[None]:
+    """pydyf asks for zlib's highest level, which takes over three times as long for a file that is 3% smaller."""
+    pydyf.zlib = SimpleNamespace(compressobj=lambda level: zlib.compressobj())
+    try:
+        yield
+    finally:
+        pydyf.zlib = zlib
 
 
 def fill_in_page_numbers(document: Any) -> None:

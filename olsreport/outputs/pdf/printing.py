@@ -41,6 +41,7 @@ class Printable(NamedTuple):
     text: str
     assets: Assets
     chart_sizes: dict[str, tuple[float, float]]  # points
+    built_in: bool = False  # made by our templates and sections alone
 
 
 class Charts(NamedTuple):
@@ -100,13 +101,13 @@ def pdf_bytes(page: Printable, get_charts: Callable[[], Charts], more_to_come: b
 
 
 def _print(weasyprint: Any, fonts: Any, page: Printable, get_charts: Callable[[], Charts]) -> bytes:
-    from olsreport.outputs.pdf.internals import DrawnImage, fill_in_page_numbers
+    from olsreport.outputs.pdf.built_in import BuiltInHTML
+    from olsreport.outputs.pdf.internals import DrawnImage, fill_in_page_numbers, usual_compression
 
     images = {url: DrawnImage(Drawing(*size, [])) for url, size in page.chart_sizes.items()}
     options = {"pdf_variant": "pdf/a-3a", "cache": dict(images)}
-    source = weasyprint.HTML(
-        string=page.text, url_fetcher=partial(_fetch, weasyprint.urls, page.assets), base_url="file:///"
-    )
+    parse = BuiltInHTML if page.built_in else weasyprint.HTML
+    source = parse(string=page.text, url_fetcher=partial(_fetch, weasyprint.urls, page.assets), base_url="file:///")
     document = source.render(fonts, **options)
     fill_in_page_numbers(document)
 
@@ -118,7 +119,8 @@ def _print(weasyprint: Any, fonts: Any, page: Printable, get_charts: Callable[[]
     for url, drawing in charts.drawings.items():
         images[url].drawing = drawing
         images[url].family_suffix = CHART_FONTS if charts.font_faces else ""
-    return with_identifier(document.write_pdf(finisher=make_archival, pdf_identifier=False, **options))
+    with usual_compression():
+        return with_identifier(document.write_pdf(finisher=make_archival, pdf_identifier=False, **options))
 
 
 def _fetch(urls: Any, assets: Assets, url: str) -> Any:

@@ -10,11 +10,11 @@ from matplotlib.patches import Polygon
 from numpy.typing import ArrayLike
 
 from olsreport.reporting.charts.density import Density
-from olsreport.reporting.charts.drawing import Drawing
+from olsreport.reporting.charts.drawing import Drawing, Label, Shape
 from olsreport.reporting.charts.heatmap import draw_heatmap
 from olsreport.reporting.charts.labels import Labels, PointLabel
 from olsreport.reporting.charts.layout import Layout
-from olsreport.reporting.charts.legend import Entry, add_legend
+from olsreport.reporting.charts.legend import Entry, legend_marks
 from olsreport.reporting.charts.recorder import RecordingCanvas
 from olsreport.reporting.charts.spare_axes import blank_axes, figure_of, keep_as_spare
 from olsreport.reporting.charts.style import GREY, INK, MAX_POINTS, WHITE, tint
@@ -51,6 +51,7 @@ class Chart:
         self._canvas = RecordingCanvas(self._figure, width, height)
         self._layout = Layout(width, height)
         self._labels = Labels()
+        self._legend: list[Shape | Label] = []
         self._finished = False
         self._reusable = True
 
@@ -78,8 +79,9 @@ class Chart:
             >>> chart.legend(("point", "#5c6670", "Stores"), ("line", chart.accent, "Trend"))
         """
         if entries:
-            top = self.height - self._layout.legend_height
-            self._layout.legend_height += add_legend(self._figure, entries, self.width, top)
+            marks, height = legend_marks(entries, self.width, self._layout.legend_height)
+            self._legend += marks
+            self._layout.legend_height += height
 
     def axes(
         self,
@@ -263,6 +265,7 @@ class Chart:
             self._layout.apply(self._ax)
             self._labels.place(self._ax, self.width)
             self._figure.draw(self._canvas.recorder)
+            self._canvas.recorder.drawing.marks.extend(self._legend)
             if self._reusable:
                 keep_as_spare(self._ax)
         return self._canvas.recorder.drawing

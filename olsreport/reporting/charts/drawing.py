@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+DOT_LENGTH = 0.01  # some viewers leave out a stroke with no length at all
+
 
 class Shape(NamedTuple):
     """Straight segments in one opaque colour. Without a width it is filled. A dot is a very short, round stroke."""

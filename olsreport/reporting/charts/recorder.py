@@ -16,13 +16,12 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox, Transform
 
 from olsreport.reporting.charts import geometry
-from olsreport.reporting.charts.drawing import Drawing, Label, Shape
+from olsreport.reporting.charts.drawing import DOT_LENGTH, Drawing, Label, Shape
 from olsreport.reporting.charts.style import tint
 from olsreport.reporting.clean_text import clean_text
 from olsreport.reporting.fonts import text_width
 
 LINE_ENDS = re.compile(r"[\t\n\r]")
-DOT_LENGTH = 0.01  # some viewers leave out a stroke with no length at all
 DESCENT = 0.24  # of the font size
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import matplotlib
 
-from olsreport.reporting.charts.style import GREY, INK, PALE, RULE, TEXT, TICK_PAD
+from olsreport.reporting.charts.style import DASHES, GREY, INK, PALE, RULE, TEXT, TICK_PAD
 
 HOUSE_STYLE = {
     "font.family": ["DejaVu Sans"],  # always there. Only its line height is used: the text is set in our own fonts
@@ -18,7 +18,7 @@ HOUSE_STYLE = {
     "lines.linewidth": 1.4,
     "lines.markersize": 4.0,
     "lines.solid_capstyle": "butt",
-    "lines.dashed_pattern": [3.0, 2.0],
+    "lines.dashed_pattern": list(DASHES),
     "lines.scale_dashes": False,
     "axes.axisbelow": True,
     "axes.edgecolor": PALE,

@@ -31,7 +31,7 @@ def blank_axes(width: float, height: float, accent: str) -> Axes:
 
 def keep_as_spare(ax: Axes) -> None:
     """Undo what Chart's methods do to linear axes. `Axes.clear` would undo anything, but costs more than new ones."""
-    for artist in (*ax.lines, *ax.patches, *ax.texts, *ax.artists, *figure_of(ax).legends):
+    for artist in (*ax.lines, *ax.patches, *ax.texts, *ax.artists):
         artist.remove()
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_locator(AutoLocator())
