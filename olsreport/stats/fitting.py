@@ -18,10 +18,11 @@ import numpy as np
 from olsreport.errors import InputError
 from olsreport.stats.basis import Basis
 from olsreport.stats.covariance import hc3
-from olsreport.stats.extended import Array, Extended, Indices, batch_length, gram, outer, quick_gram
+from olsreport.stats.extended import Array, Extended, Indices, batches, gram, outer, quick_gram
 from olsreport.stats.inference import Inference
 from olsreport.stats.limits import refuse_out_of_range, refuse_too_few_rows
 from olsreport.stats.residuals import Residuals
+from olsreport.stats.simple_fits import sandwiches
 from olsreport.stats.solver import Moments, Solution
 
 Total = TypeVar("Total")
@@ -99,11 +100,17 @@ def constant_response(name: str) -> InputError:
 
 
 def add_errors(
-    observations: Observations, solutions: Sequence[Solution], also: Callable[[DesignRows, Residuals], Any] = _nothing
+    observations: Observations,
+    solutions: Sequence[Solution],
+    of_batch: Callable[[Residuals], Any] = _nothing,
+    also: Callable[[DesignRows, list[Any]], Any] = _nothing,
 ) -> tuple[list[Inference], Any]:
-    """Each solution with its HC3 errors, and the sum of `also`, which is given the first solution's residuals."""
-    extra, *sandwiches = observations.total(partial(_error_sums, solutions, also))
-    fits = [Inference(s, hc3(s, sandwich)) for s, sandwich in zip(solutions, sandwiches, strict=True)]
+    """Each solution with its HC3 errors, and the sum of `also` over the chunks.
+
+    `also` is given a chunk, and what `of_batch` made of the first solution's residuals in each batch of it.
+    """
+    extra, *sums = observations.total(partial(_error_sums, solutions, of_batch, also))
+    fits = [Inference(s, hc3(s, sandwich)) for s, sandwich in zip(solutions, sums, strict=True)]
     return fits, extra
 
 
@@ -137,14 +144,14 @@ def _moment_sums(also: Callable[[DesignRows], Any], rows: DesignRows) -> Totals:
 
 
 def _error_sums(
-    solutions: Sequence[Solution], also: Callable[[DesignRows, Residuals], Any], rows: DesignRows
+    solutions: Sequence[Solution],
+    of_batch: Callable[[Residuals], Any],
+    also: Callable[[DesignRows, list[Any]], Any],
+    rows: DesignRows,
 ) -> Totals:
-    terms, count = rows.matrix.shape
-    length = batch_length(terms)  # small enough to stay in the cache while every model looks at it
-    sums = []
-    for start in range(0, max(count, 1), length):
-        batch = rows.take(slice(start, start + length))
-        first = Residuals.of(solutions[0], batch.matrix)
-        others = [Residuals.of(solution, batch.matrix).sandwich() for solution in solutions[1:]]
-        sums.append(Totals((also(batch, first), first.sandwich(), *others)))
-    return reduce(add, sums)
+    sums, found = [], []
+    for batch in batches(rows.matrix):  # small enough to stay in the cache while every model looks at it
+        first = Residuals.of(solutions[0], batch)
+        found.append(of_batch(first))
+        sums.append(Totals((first.sandwich(), *sandwiches(solutions[1:], batch))))
+    return Totals((also(rows, found), *reduce(add, sums)))

@@ -16,6 +16,7 @@ from olsreport.stats.absorption import Levels, Placed, one_way_levels, two_way_l
 from olsreport.stats.extended import Array, Flags, Indices
 from olsreport.stats.fitting import DesignRows
 from olsreport.tables import ENTITY, PERIOD, WEIGHT, DataTable
+from olsreport.tables.chunks.storage import narrowed
 
 Result = TypeVar("Result")
 
@@ -139,7 +140,7 @@ def _shares_of_variation(sums: Array, squares: Array) -> Array:
 def find_keys(table: DataTable) -> Keys:
     found: list[pl.Series] = []
     periods = set[int]()
-    for some_entities, some_periods in table.map(_keys_in):
+    for some_entities, some_periods in narrowed(table, [ENTITY, PERIOD]).map(_keys_in):
         found.append(some_entities)
         if sum(map(len, found[1:])) > max(MERGED_KEYS, len(found[0])):
             found = [pl.concat(found).unique()]

@@ -1,7 +1,8 @@
 """The second pass: the robust errors, the sums behind the checks, and the few rows that stand out."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import partial, reduce
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -27,12 +28,17 @@ def read_residuals(
     observations: Observations, solutions: Sequence[Solution], spread: Spread | None
 ) -> tuple[list[Inference], ResidualFacts]:
     """With a `spread`, rows that are far out for their own size stand out too."""
-    fits, facts = add_errors(observations, solutions, partial(_facts, spread))
+    fits, facts = add_errors(observations, solutions, partial(_of_batch, spread), _of_chunk)
     return fits, ResidualFacts(*facts)
 
 
-def _facts(spread: Spread | None, rows: DesignRows, residuals: Residuals) -> Totals:
-    return Totals((CheckSums.of(residuals), TopRows.among(rows.cells, _scores(residuals, spread))))
+def _of_batch(spread: Spread | None, residuals: Residuals) -> tuple[CheckSums, Array]:
+    return CheckSums.of(residuals), _scores(residuals, spread)
+
+
+def _of_chunk(rows: DesignRows, batches: list[tuple[CheckSums, Array]]) -> Totals:
+    sums, scores = zip(*batches, strict=True)
+    return Totals((reduce(add, sums), TopRows.among(rows.cells, np.hstack(scores))))
 
 
 def _scores(rows: Residuals, spread: Spread | None) -> Array:

@@ -5,16 +5,16 @@ import shutil
 import tempfile
 import threading
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from typing import IO, Any, Generic, NamedTuple, TypeVar
+from typing import IO, Any, Generic, NamedTuple, Protocol, TypeVar, runtime_checkable
 
-import numpy as np
 import polars as pl
 
 from olsreport.errors import RenderError
-from olsreport.tables.table import Chunk, DataTable
+from olsreport.tables.chunks.packing import Packing, pack
+from olsreport.tables.table import LINE, Chunk, DataTable
 
 Value = TypeVar("Value")
 
@@ -22,7 +22,6 @@ CHUNK_ROWS = 250_000
 CHUNK_CELLS = 1_500_000
 MEMORY_BYTES = 32 * 2**20  # what a ChunkStore holds before it turns to the disk
 REMEMBERED_BYTES = 4 * 2**30  # a larger table is read from its source on every pass
-_BARE_TYPES: dict[Any, type] = {pl.Float64(): np.float64, pl.Int64(): np.int64}
 _STRING_OVERHEAD = 16  # bytes besides its text, which Polars' estimate leaves out
 
 
@@ -40,6 +39,13 @@ class InMemory(Generic[Value]):
         return self.value
 
 
+@runtime_checkable
+class Narrowable(Protocol):
+    """A chunk, or a function that makes one, that is quicker if only some columns are wanted."""
+
+    def narrowed(self, names: Collection[str]) -> Any: ...
+
+
 @dataclass(frozen=True)
 class Derived(Generic[Value]):
     """A chunk that is a function of another. Unlike a closure, it can be pickled, and taken apart for Dask."""
@@ -50,10 +56,25 @@ class Derived(Generic[Value]):
     def __call__(self) -> Value:
         return self.function(self.source())
 
+    def narrowed(self, names: Collection[str]) -> "Derived[Value]":
+        if not isinstance(self.function, Narrowable):
+            return self
+        function = self.function.narrowed(names)
+        return Derived(function, _narrowed(self.source, {LINE, *function.keys}))
+
 
 def derived(table: DataTable, function: Callable[[pl.DataFrame], pl.DataFrame]) -> DataTable:
     """The table with a function applied to each chunk as it is loaded."""
     return replace(table, chunks=tuple(Derived(function, chunk) for chunk in table.chunks))
+
+
+def narrowed(table: DataTable, names: Collection[str]) -> DataTable:
+    """For a pass that needs only these columns. Its chunks have the same rows, and may have other columns too."""
+    return replace(table, chunks=tuple(_narrowed(chunk, names) for chunk in table.chunks))
+
+
+def _narrowed(chunk: Callable[[], Any], names: Collection[str]) -> Callable[[], Any]:
+    return chunk.narrowed(names) if isinstance(chunk, Narrowable) else chunk
 
 
 @contextmanager
@@ -82,11 +103,16 @@ class ChunkStore:
             self._room -= int(frame.estimated_size()) + _STRING_OVERHEAD * strings
             if self._room >= 0:
                 return InMemory(frame)
-        # Columns of numbers without gaps are kept as bare arrays, which load several times as fast as Arrow's format.
-        bare = [column for column in frame if column.dtype in _BARE_TYPES and not column.has_nulls()]
-        arrays = {column.name: (_BARE_TYPES[column.dtype], self._write(column.to_numpy().data)) for column in bare}
-        others = frame.drop(arrays).rechunk().write_ipc(None)
-        return _OnDisk(self, frame.columns, arrays, self._write(others.getbuffer()))
+        arrays, empty = {}, {}
+        for column in frame:
+            if column.null_count() == frame.height:
+                empty[column.name] = column.dtype
+            elif packed := pack(column):
+                packing, array = packed
+                arrays[column.name] = packing, self._write(array.data)
+        others = frame.drop(*arrays, *empty)
+        place = self._write(others.rechunk().write_ipc(None).getbuffer()) if others.width else None
+        return _OnDisk(self, frame.columns, frame.height, arrays, empty, place)
 
     def _write(self, data: memoryview) -> "_Place":
         with self._lock, temporary_space():
@@ -137,6 +163,9 @@ class _Remembered:
             self.stored = self.source
         return frame
 
+    def narrowed(self, names: Collection[str]) -> Chunk:
+        return _narrowed(self.stored or self.source, names)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return InMemory, (self(),)
 
@@ -150,14 +179,25 @@ class _Place(NamedTuple):
 class _OnDisk:
     store: ChunkStore
     names: list[str]
-    arrays: dict[str, tuple[type, _Place]]
-    others: _Place
+    rows: int
+    arrays: dict[str, tuple[Packing, _Place]]
+    empty: dict[str, pl.DataType]
+    others: _Place | None  # in Arrow's format
 
     def __call__(self) -> pl.DataFrame:
-        columns = pl.read_ipc(self.store.read(self.others)).to_dict()
-        for name, (kind, place) in self.arrays.items():
-            columns[name] = pl.Series(name, np.frombuffer(self.store.read(place), kind))
+        columns = {}
+        for name in self.names:
+            if name in self.empty:
+                columns[name] = pl.Series(name, dtype=self.empty[name]).clear(self.rows)
+            elif name in self.arrays:
+                packing, place = self.arrays[name]
+                columns[name] = packing.unpack(name, self.store.read(place))
+        if self.others and len(columns) < len(self.names):
+            columns |= pl.read_ipc(self.store.read(self.others)).to_dict()
         return pl.DataFrame([columns[name] for name in self.names])
+
+    def narrowed(self, names: Collection[str]) -> "_OnDisk":
+        return replace(self, names=[name for name in self.names if name in names])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return InMemory, (self(),)  # another process cannot reach the file

@@ -7,6 +7,7 @@ from functools import partial
 
 import polars as pl
 
+from olsreport.tables.chunks.storage import narrowed
 from olsreport.tables.columns.scan import Scan
 from olsreport.tables.table import LINE, POSITION, DataTable
 
@@ -23,6 +24,8 @@ def copied_rows(table: DataTable, scan: Scan) -> str | None:
     """What to tell the user, if there are many copies. One equals another row in every column, in use or not."""
     response = table.roles.response
     if table.roles.time or not table.chunks:  # a repeated period is refused when the periods are read
+        return None
+    if _rows_to_examine(narrowed(table, [response])) is None:  # as is usual, and far quicker to find
         return None
     rows = _rows_to_examine(table)
     if rows is None or not _has_copies(rows, table):
@@ -61,7 +64,7 @@ def _rows_to_examine(table: DataTable) -> pl.DataFrame | None:
 
 
 def _chosen_rows(chosen: pl.Expr, chunk: pl.DataFrame) -> pl.DataFrame:
-    return chunk.filter(chosen).drop(POSITION)
+    return chunk.filter(chosen).drop(POSITION, strict=False)
 
 
 def _originals(rows: pl.DataFrame) -> pl.DataFrame:

@@ -28,7 +28,7 @@ class Conversion:
         return {key for key, _ in self.numbers.values()} | set(self.texts.values()) | self.labels.keys
 
     def __call__(self, raw: pl.DataFrame | pl.LazyFrame) -> pl.DataFrame:
-        frame = raw.lazy().select(LINE, *sorted(self.keys)).collect()
+        frame = raw.select(LINE, *sorted(self.keys)).collect() if isinstance(raw, pl.LazyFrame) else raw
         start = self.rows_before + 1
         columns = [frame[LINE], pl.int_range(start, start + frame.height, eager=True).alias(POSITION)]
         for name, (key, decimal) in self.numbers.items():
@@ -43,6 +43,11 @@ class Conversion:
         if lacking and not self.keeps_unlabelled:
             typed = typed.drop_nulls(lacking)
         return _copy(typed) if self.copies else typed
+
+    def narrowed(self, names: Collection[str]) -> "Conversion":
+        """The labels stay, since they decide which rows there are."""
+        numbers = {name: source for name, source in self.numbers.items() if name in names}
+        return replace(self, numbers=numbers, texts={name: key for name, key in self.texts.items() if name in names})
 
     def chunks(self, scan: Scan, emptied: Collection[int] = ()) -> tuple[Chunk, ...]:
         """A typed chunk for each scanned one that has rows and is not `emptied`. It is converted when it is loaded."""

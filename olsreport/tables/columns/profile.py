@@ -136,10 +136,10 @@ def _number_fields(numbers: pl.Series) -> dict[str, Any]:
 
 def _long_codes(column: pl.Series, numbers: pl.Series) -> frozenset[str]:
     """The extremes of ids so long that, as floats, they could all look the same."""
-    is_long = numbers >= LARGEST_EXACT
-    if column.dtype.is_float() or not is_long.any():
+    if column.dtype.is_float():
         return frozenset()
-    return _extremes(column.filter(is_long))
+    is_long = numbers >= LARGEST_EXACT
+    return _extremes(column.filter(is_long)) if is_long.any() else frozenset()
 
 
 def _are_whole(values: np.ndarray) -> bool:

@@ -152,7 +152,7 @@ class Unparsed:
             )
             if types and frame.height != text.lines:  # a line break may have been in one of those cells
                 return None
-            frame = frame.with_columns(_lines(frame, text))
+            frame = frame.with_columns(_lines(frame, text)).rechunk()
             if frame[str(self.width - 1)].has_nulls():  # some rows may be short
                 frame = self._with_short_rows(frame.hstack([_cell_counts(text, delimiter)]))
         except pl.exceptions.PolarsError:

@@ -20,7 +20,7 @@ from olsreport.tables.sources import csv_parser, grid
 from olsreport.tables.sources.source import RawChunk, Source
 from olsreport.tables.table import Origin
 
-CHUNK_BYTES = 6 * 2**20  # larger chunks are no faster, and each thread holds several times this
+CHUNK_BYTES = 12 * 2**20  # larger chunks are no faster, and each thread holds several times this
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5", "cp932", "cp1252")
 
 _DELIMITERS = "\t;|,，"  # a tie goes to the earlier, since commas also occur inside numbers
