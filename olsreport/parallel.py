@@ -16,7 +16,7 @@ Result = TypeVar("Result")
 
 MAX_THREADS = 8  # each thread holds a chunk, so this bounds memory
 LONG = 100_000  # rows
-_M_ARENA_MAX = -8
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
 def cores() -> int:
@@ -34,6 +34,9 @@ def share_freed_memory() -> None:
     pools = cores() // 4 + 1
     os.environ.setdefault("_RJEM_MALLOC_CONF", f"narenas:{pools}")  # for Polars' allocator
     _call_glibc("mallopt", _M_ARENA_MAX, pools)  # and for NumPy's
+    # Each chunk reuses the memory of the last. Fresh pages from the system would be a tenth of a long pass's time.
+    _call_glibc("mallopt", _M_MMAP_THRESHOLD, 32 * 2**20)
+    _call_glibc("mallopt", _M_TRIM_THRESHOLD, 128 * 2**20)
 
 
 def _call_glibc(name: str, *arguments: int) -> None:

@@ -1,14 +1,17 @@
 """From a table to an Analysis, in a few passes over its chunks."""
 
 from concurrent.futures import Executor
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 
 import polars as pl
 
 from olsreport.analysis.answers.ratio_table import ratio_as_response
 from olsreport.analysis.answers.what_if import with_differences
-from olsreport.analysis.crosscheck.compare import combined, start_crosscheck
+from olsreport.analysis.crosscheck.compare import combined
 from olsreport.analysis.crosscheck.panel import start_panel_checks
+from olsreport.analysis.crosscheck.plain import PlainCheck, fits_every_row, rows_to_check
 from olsreport.analysis.crosscheck.series import start_series_check
 from olsreport.analysis.design.focus import with_focus
 from olsreport.analysis.design.learn import learn_design
@@ -21,12 +24,9 @@ from olsreport.analysis.model.importance import importance_in
 from olsreport.analysis.model.misses import Misses
 from olsreport.analysis.model.predictions import floor_of, predict
 from olsreport.analysis.model.regression import FittedModel, fit_model
-from olsreport.analysis.model.visible import Visible, kept_rows, with_top_rows
+from olsreport.analysis.model.visible import Visible, kept_rows
 from olsreport.analysis.panel.analyse import analyse_panel
-from olsreport.analysis.passes.moments import RowFacts
 from olsreport.analysis.passes.ratios import find_ratios
-from olsreport.analysis.passes.sampling import ROWS_A_TERM, sample_of, sample_size
-from olsreport.analysis.passes.top_rows import TopRows
 from olsreport.analysis.result import Analysis
 from olsreport.analysis.rules.assumptions import check_assumptions
 from olsreport.analysis.rules.evidence import weigh_evidence
@@ -40,8 +40,6 @@ from olsreport.errors import InputError
 from olsreport.parallel import long_step
 from olsreport.spec import Model
 from olsreport.tables import DataTable
-
-CHECKED_ROWS = 10_000
 
 
 def analyse(
@@ -102,28 +100,37 @@ def _plain_analysis(
     design, dependent = without_dependent_terms(design, moments, facts, table.rows_read)
     design = with_focus(design, table, shifts, model.focus)
     observations, sample = TableRows(table, design), design.matrix(facts.sample)
-    full = fit_model(observations, moments, sample, design.predictors, with_alone=True)
 
-    top_rows = [full.residuals.top_rows]
-    kept = kept_rows(design, facts, top_rows)
-    evidence = weigh_evidence(full, observations)
-    verdicts = reach_verdicts(evidence, observations, kept) if independent else first_impressions(evidence)
+    start_check = partial(PlainCheck, design, moments, new_rows, model.confidence, executor)
 
-    chosen, smaller = _page_one_predictors(verdicts, full) if independent else [], None
-    if 0 < len(chosen) < len(design.predictors):
-        smaller = fit_model(observations, moments, sample, chosen, with_alone=False)
-        top_rows.append(smaller.residuals.top_rows)
-        kept = kept if facts.whole else kept_rows(design, facts, top_rows)
+    with ExitStack() as beside_the_check:
+        # statsmodels starts as soon as its rows are known, and works while we go on.
+        check = None
+        if fits_every_row(design, facts):
+            check = beside_the_check.enter_context(start_check(facts.sample).under_way())
+        full = fit_model(observations, moments, sample, design.predictors, with_alone=True)
+        top_rows = [full.residuals.top_rows]
+        if check is None:
+            check = beside_the_check.enter_context(start_check(rows_to_check(design, facts, top_rows[0])).under_way())
 
-    # As soon as the models are known, so that statsmodels works while we go on.
-    checked_rows = _rows_to_check(facts, len(design.names), top_rows)
-    crosscheck = start_crosscheck(full, smaller, design, checked_rows, new_rows, model.confidence, executor)
+        kept = kept_rows(design, facts, top_rows, sample)
+        evidence = weigh_evidence(full, observations)
+        verdicts = reach_verdicts(evidence, observations, kept) if independent else first_impressions(evidence)
 
-    expectations = Expectations(design, row_model(full), row_model(smaller) if smaller else None, model.confidence)
-    expectations = replace(expectations, floor=floor_of(design, facts.ranges))
-    if independent:
-        expectations = with_limits(expectations, full, kept.matrix, facts.in_sample(kept.cells))
-    visible = Visible.of(table, facts, kept, expectations, find_ratios(table, design))
+        chosen, smaller = _page_one_predictors(verdicts, full) if independent else [], None
+        if 0 < len(chosen) < len(design.predictors):
+            smaller = fit_model(observations, moments, sample, chosen, with_alone=False)
+            top_rows.append(smaller.residuals.top_rows)
+            kept = kept_rows(design, facts, top_rows, sample)
+        crosscheck = check.against(full, smaller)
+
+        expectations = Expectations(design, row_model(full), row_model(smaller) if smaller else None, model.confidence)
+        expectations = replace(expectations, floor=floor_of(design, facts.ranges))
+        if independent:
+            expectations = with_limits(expectations, full, kept.matrix, facts.in_sample(kept.cells))
+        visible = Visible.of(table, facts, kept, expectations, find_ratios(table, design))
+        importance, assumptions = importance_in(full), check_assumptions(full, visible.rows, kept.matrix)
+
     predictions = None
     if new_rows is not None:
         misses = Misses.of(full, sample, model.confidence)
@@ -134,8 +141,8 @@ def _plain_analysis(
         full=full,
         page_one=(smaller or full).together if chosen else None,
         verdicts=verdicts,
-        importance=importance_in(full),
-        assumptions=check_assumptions(full, visible.rows, kept.matrix),
+        importance=importance,
+        assumptions=assumptions,
         expectations=expectations,
         visible=visible,
         columns_left_out=(*table.columns_left_out, *dependent),
@@ -157,11 +164,3 @@ def _page_one_predictors(verdicts: Verdicts, full: FittedModel) -> list[Predicto
     if full.fit.test(terms_of(others)).classical_p < VERDICT_P:
         return list(verdicts.of)
     return chosen
-
-
-def _rows_to_check(facts: RowFacts, terms: int, top_rows: list[TopRows]) -> pl.DataFrame:
-    """Every row or, of a large table, part of the sample and the rows that stand out. statsmodels goes row by row."""
-    if facts.whole and facts.n <= sample_size(terms):
-        return facts.sample
-    share = max(CHECKED_ROWS, ROWS_A_TERM * terms) / len(facts.sample)
-    return with_top_rows(sample_of(facts.sample, share), top_rows)

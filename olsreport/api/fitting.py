@@ -23,7 +23,7 @@ from olsreport.imports import quietly_import
 from olsreport.spec import Model, Spec
 from olsreport.stats.basis import Basis, power_names
 from olsreport.stats.extended import Array
-from olsreport.stats.fitting import add_errors, independent_terms, moments_for_one_fit
+from olsreport.stats.fitting import add_errors, independent_terms, sum_moments
 from olsreport.stats.inference import Inference
 from olsreport.stats.limits import average_weight, refuse_too_few_rows, refuse_too_many_terms
 from olsreport.stats.solver import Moments
@@ -151,7 +151,7 @@ def fit(X: Any, y: Any, *, intercept: bool = True, degree: int = 1, weights: Any
     sample = arrays.raw(0, step=len(arrays.starts))
     basis = Basis.choose(sample, power, intercept, weighted=weights is not None)
     rows = ArrayRows(arrays, basis, weights, mean_weight or 1.0)
-    moments = moments_for_one_fit(rows, basis, count, basis.apply(sample))
+    moments = replace(sum_moments(rows, basis)[0], n=count)
     if not np.isfinite(moments.gram.high).all():
         refuse_missing((*places.names, "y"), [*columns, response])
     solution = moments.solve(independent_terms(moments, np.arange(1, len(names)), [*names, "y"]))

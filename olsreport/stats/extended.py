@@ -20,7 +20,10 @@ Flags = NDArray[np.bool_]
 SLICE_BITS = 20
 BLOCK = 8000  # up to 2**13 products of two 20-bit slices still sum exactly in 53 bits
 BATCH_CELLS = 300_000  # few enough to stay in the cache, and enough that threads seldom wait for the interpreter
-BAND = 256  # rows of a triangular matrix that are multiplied at once
+MANY_CELLS = 50_000
+FORETASTE = 500  # observations, which tell whether the quick sums are worth a try
+BENIGN = 1e-7  # with no smaller eigenvalue, a scaled Gram matrix costs a fit at most 7 digits
+BAND = 128  # rows of a triangular matrix that are multiplied at once
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +103,30 @@ def gram(rows: Array) -> Extended:
 def quick_gram(rows: Array) -> Extended:
     """`rows @ rows.T` to about 21 digits, in half the time of `gram`. It cuts off one slice instead of two."""
     return _sum_over_blocks(_quick_block_gram, rows)
+
+
+@np.errstate(all="ignore")
+def gram_for_fitting(design: Array) -> Extended:
+    """The quick sums of a large design, where they leave any fit its 13 digits, and otherwise the full ones.
+
+    Each chunk can decide for itself: an error that is small beside its sums in every direction stays so in the total.
+    """
+    terms, count = design.shape
+    if design.size < MANY_CELLS:
+        return gram(design)
+    step = count // max(FORETASTE, 2 * terms)
+    if step < 2 or _is_benign(outer(design[:, ::step].copy())):
+        quick = quick_gram(design)
+        # Leaving out one wild response would cancel most of the digits.
+        if _is_benign(quick.high) and 2 * np.square(design[-1]).max() < quick.high[-1, -1]:
+            return quick
+    return gram(design)
+
+
+def _is_benign(products: Array) -> bool:
+    """Whether no term, nor the response, is nearly a combination of the others."""
+    lengths = np.sqrt(products.diagonal())
+    return eigenvalues_exceed(BENIGN, products / lengths / lengths[:, None])
 
 
 def _sum_over_blocks(block_gram: Callable[[Array], Extended], rows: Array) -> Extended:

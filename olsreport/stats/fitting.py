@@ -18,7 +18,7 @@ import numpy as np
 from olsreport.errors import InputError
 from olsreport.stats.basis import Basis
 from olsreport.stats.covariance import hc3
-from olsreport.stats.extended import Array, Extended, Indices, batches, gram, outer, quick_gram
+from olsreport.stats.extended import Array, Indices, batches, gram_for_fitting
 from olsreport.stats.inference import Inference
 from olsreport.stats.limits import refuse_out_of_range, refuse_too_few_rows
 from olsreport.stats.residuals import Residuals
@@ -68,19 +68,6 @@ def sum_moments(
     """The moments, and the sum of `also` over the chunks."""
     products, count, extra = observations.total(partial(_moment_sums, also))
     return Moments(products, basis, count), extra
-
-
-def moments_for_one_fit(observations: Observations, basis: Basis, count: int, sample: Array) -> Moments:
-    """The moments of `count` observations, summed quickly where that still leaves the fit its 13 digits.
-
-    `sample` is the design of some of them. It foretells whether the quick sums will do, and the sums then confirm it.
-    """
-    foretaste = Moments(Extended.of(outer(sample)), basis, sample.shape[1])
-    if foretaste.n < count and foretaste.is_benign():
-        moments = Moments(observations.total(lambda rows: quick_gram(rows.matrix)), basis, count)
-        if moments.is_benign():
-            return moments
-    return Moments(observations.total(lambda rows: gram(rows.matrix)), basis, count)
 
 
 def independent_terms(moments: Moments, candidates: Indices, names: Sequence[str], left_out: int = 0) -> Indices:
@@ -140,7 +127,7 @@ def fit_each(rows: Observations, moments: Moments, models: Sequence[Indices]) ->
 
 
 def _moment_sums(also: Callable[[DesignRows], Any], rows: DesignRows) -> Totals:
-    return Totals((gram(rows.matrix), rows.matrix.shape[1], also(rows)))
+    return Totals((gram_for_fitting(rows.matrix), rows.matrix.shape[1], also(rows)))
 
 
 def _error_sums(

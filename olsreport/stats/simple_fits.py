@@ -43,17 +43,12 @@ def _of_simple_fits(solutions: Sequence[Solution], design: Array) -> list[Sandwi
     deleted += design[-1] - solutions[0].projection[0] * constant
     deleted /= freedom
 
-    press = _row_products(deleted, deleted)
-    varying *= deleted
-    deleted *= constant
-    cross = _row_products(deleted, varying)
-    meats = np.array([[_row_products(deleted, deleted), cross], [cross, _row_products(varying, varying)]]).T
+    squares = np.square(deleted, out=deleted)
+    press, of_constant = np.dot(squares, np.ones(len(constant))), np.dot(squares, constant**2)
+    squares *= varying
+    cross, of_varying = np.dot(squares, constant), np.einsum("ij,ij->i", squares, varying)
+    meats = np.array([[of_constant, cross], [cross, of_varying]]).T
     return [
         Sandwich(meat, own_press, 0, 1 - least) if least >= SATURATED else None
         for meat, own_press, least in zip(meats, press.tolist(), least_freedom.tolist(), strict=True)
     ]
-
-
-def _row_products(left: Array, right: Array) -> Array:
-    """`np.vecdot`, which would keep the interpreter lock."""
-    return np.einsum("ij,ij->i", left, right)

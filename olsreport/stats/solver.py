@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 
 from olsreport.stats.basis import Basis
-from olsreport.stats.extended import Array, Extended, Indices, banded_product, eigenvalues_exceed
+from olsreport.stats.extended import BENIGN, Array, Extended, Indices, banded_product, eigenvalues_exceed
 
 INPUT_ROUNDING = 2e-15  # of a number saved with 15 digits, as spreadsheets do
 EXACT_SHARE = 1e-12  # of the total SS. Near-twins magnify rounding so much that it could excuse any residual
 RIDGE = 1e-26  # just above the error of the Gram matrix, so that a singular one can still be factored
-BENIGN = 1e-7  # with no smaller eigenvalue, a scaled Gram matrix costs a fit at most 7 digits
 
 
 @dataclass(frozen=True)
@@ -176,10 +175,6 @@ class Moments:
                 dependent[orphans.argmax() :] = False
             terms = terms[~(dependent | self.basis.higher_powers(terms, dependent))]
         return terms[terms > 0]
-
-    def is_benign(self) -> bool:
-        """Whether no term, nor the response, is nearly a combination of the others."""
-        return eigenvalues_exceed(BENIGN, self._scaled.high)
 
     def makeup(self, term: int, solution: Solution) -> Indices:
         """The solution's terms that a dependent term is made of, the constant aside."""

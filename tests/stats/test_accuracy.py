@@ -5,7 +5,7 @@ import pytest
 from stats.rational import exact, exact_fit
 
 import olsreport
-from olsreport.stats import extended, fitting
+from olsreport.stats import extended
 from olsreport.stats.extended import BLOCK, Extended, banded_product, gram, quick_gram
 
 
@@ -82,19 +82,21 @@ def long_problems():
 @pytest.mark.parametrize("name", long_problems())
 def test_thirteen_digits_in_a_long_fit(monkeypatch, name):
     x, y, quick = long_problems()[name]
-    monkeypatch.delattr(fitting, "gram" if quick else "quick_gram")
-    copies = 4000
-    fit, truth = olsreport.fit(x.repeat(copies, axis=0), y.repeat(copies)), exact_fit(x, y)
+    copies = 3600
+    monkeypatch.delattr(extended, "gram" if quick else "quick_gram")
+    fit, truth = olsreport.fit(np.tile(x, (copies, 1)), np.tile(y, copies)), exact_fit(x, y)
     np.testing.assert_allclose(fit.terms["estimate"], truth["estimate"], rtol=1e-13)
     np.testing.assert_allclose(fit.ss_residual, copies * truth["ss_residual"], rtol=1e-13)
 
 
-def test_a_far_row_outside_the_sample_brings_back_the_full_sums():
-    x, y, _ = long_problems()["plain"]
-    rows = np.column_stack([x, y]).repeat(4000, axis=0)
-    rows[1] = [3e9 + 0.1, 1e9 + 0.3, 7e8 + 0.7]  # it makes twins of the two columns
-    late = olsreport.fit(rows[:, :2], rows[:, 2])
-    rows[[0, 1]] = rows[[1, 0]]  # the first row is always in the sample
-    early = olsreport.fit(rows[:, :2], rows[:, 2])
-    assert not late._moments.is_benign()
-    assert abs((late._moments.gram - early._moments.gram).high / early._moments.gram.high).max() < 1e-26
+@pytest.mark.parametrize(
+    "far",
+    [[3e9 + 0.1, 1e9 + 0.3, 7e8 + 0.7], [101.1, 0.3, 1e15 + 0.5]],
+    ids=["makes twins of two columns", "has a wild response"],
+)
+def test_a_far_row_outside_the_foretaste_brings_back_the_full_sums(far):
+    design = np.random.default_rng(6).normal(5, 1, (4, 20_000))
+    design[0] = 1
+    assert (extended.gram_for_fitting(design).low != gram(design).low).any()
+    design[1:, 1] = far
+    np.testing.assert_array_equal(extended.gram_for_fitting(design).low, gram(design).low)

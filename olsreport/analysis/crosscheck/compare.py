@@ -6,74 +6,19 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import polars as pl
 from msgspec.structs import replace
 
-from olsreport.analysis.crosscheck.ours import Quantity, our_quantities, residual_stretch
-from olsreport.analysis.crosscheck.theirs import Reference, Request, fit_references
-from olsreport.analysis.design.recipe import Design
-from olsreport.analysis.model.regression import FittedModel
+from olsreport.analysis.crosscheck.ours import Quantity
+from olsreport.analysis.crosscheck.theirs import Reference
 from olsreport.conclusions.checks import Comparison, CrossCheck
-from olsreport.conclusions.rows import roots_in, weights_in
 from olsreport.errors import CrossCheckError
 from olsreport.parallel import Later
 from olsreport.stats.extended import Array
-from olsreport.stats.fitting import DesignRows, fit_each, fittable, sum_moments
-from olsreport.tables import WEIGHT
 
 BASE_TOLERANCE = 1e-9
 ROUNDING = 100 * np.finfo(float).eps
-ROWS_COMPARED = 1000
 
 Answer = tuple[str, list[Reference]]  # statsmodels' version, and its figures for each model
-
-
-def start_crosscheck(
-    full: FittedModel,
-    smaller: FittedModel | None,
-    design: Design,
-    cells: pl.DataFrame,
-    new_rows: pl.DataFrame | None,
-    confidence: float,
-    executor: Executor | None,
-) -> Later[CrossCheck]:
-    """Check the full model, each predictor alone and page 1's smaller model. Reading the result may raise.
-
-    `cells` holds every row, or a sample and the rows that stand out, which both engines then fit.
-    """
-    fits = [full.fit]
-    if len(full.predictors) > 1:
-        fits += [model.fit for model in full.alone.values()]
-    if smaller and len(smaller.predictors) > 1:
-        fits.append(smaller.fit)
-    raw, sampled = design.encoder.encode(cells), len(cells) < full.solution.n
-    matrix = design.basis.apply(raw.copy(), weights_in(cells))
-    models = [fit.solution.terms for fit in fits]
-    if sampled:
-        moments, _ = sum_moments(DesignRows(matrix), design.basis)
-        models = fittable(moments, models)
-
-    joint = [np.intersect1d(predictor.terms, models[0]) for predictor in full.predictors]
-    new_raw, new_weights = _new_design(design, new_rows)
-    request = Request(
-        raw=raw,
-        power=design.basis.power,
-        models=models,
-        joint=[terms for terms in joint if len(terms) > 1],
-        rows=np.arange(0, len(cells), -(-len(cells) // ROWS_COMPARED)),
-        new=new_raw,
-        confidence=confidence,
-        weights=np.append(cells[WEIGHT].to_numpy(), new_weights) if design.basis.weighted else None,
-    )
-    theirs = start(fit_references, request, executor)
-
-    if sampled:  # while statsmodels is at work
-        fits = fit_each(DesignRows(matrix), moments, models)
-    new = design.basis.apply(new_raw.copy(), new_weights)
-    ours = our_quantities(fits, matrix, new, request)
-    # What the second pass found on all rows, where statsmodels has only a sample.
-    ours[0].append(Quantity("misfit", full.residuals.sums.misfit(full.solution), 1.0, residual_stretch(full.fit)))
-    return Later(lambda: compare(ours, *theirs(), len(cells), sampled))
 
 
 def start(fit: Callable[[Any], Answer], request: Any, executor: Executor | None) -> Callable[[], Answer]:
@@ -94,16 +39,6 @@ def combined(checks: Sequence[Later[CrossCheck]]) -> Later[CrossCheck]:
         )
 
     return Later(finish)
-
-
-def _new_design(design: Design, new_rows: pl.DataFrame | None) -> tuple[Array, Array]:
-    """The raw design of the first rows to predict that can be predicted, and their weights."""
-    if new_rows is None:
-        return np.empty((len(design.names), 0)), np.empty(0)
-    cells = new_rows.head(ROWS_COMPARED).drop_nulls(design.sources)
-    raw = design.encoder.encode(cells)
-    usable = np.isfinite(raw).all(axis=0)
-    return raw[:, usable], roots_in(cells)[usable] ** 2
 
 
 def compare(

@@ -26,9 +26,8 @@ def residual_stretch(fit: Inference) -> float:
     return float(np.sqrt(s.ss_total / s.ss_residual)) if s.ss_residual else 1.0
 
 
-def our_quantities(fits: Sequence[Inference], matrix: Array, new: Array, request: Request) -> list[list[Quantity]]:
+def our_quantities(fits: Sequence[Inference], observed: Array, new: Array, request: Request) -> list[list[Quantity]]:
     """The figures of each fit. Only the first predicts the new rows, and has joint tests."""
-    observed = matrix.take(request.rows, axis=1)
     return [list(_quantities(fit, observed, new, request, first=not at)) for at, fit in enumerate(fits)]
 
 

@@ -1,18 +1,14 @@
 """Each predictor's part in a model."""
 
 from collections.abc import Iterable
-from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
 
 from olsreport.analysis.design.predictors import Predictor, tested_terms
 from olsreport.analysis.model.regression import FittedModel, Regression
-from olsreport.parallel import one_blas_thread
 from olsreport.stats.inference import joint_inflation
 from olsreport.stats.shapley import shapley_shares
-
-MANY_TERMS = 100
 
 
 @dataclass(frozen=True)
@@ -34,9 +30,7 @@ class Importance:
 def importance_in(model: FittedModel) -> Importance:
     predictors, solution, first = model.predictors, model.solution, model.base_terms
     total = solution.ss_beyond(first)
-    # The cross-check is under way on another core, and BLAS's threads crawl when they have to share one.
-    with one_blas_thread() if len(solution.terms) > MANY_TERMS else nullcontext():
-        shares = shapley_shares(solution, [predictor.terms for predictor in predictors], first)
+    shares = shapley_shares(solution, [predictor.terms for predictor in predictors], first)
 
     def share(regression: Regression) -> float:
         if not len(model.controls):

@@ -16,6 +16,7 @@ from olsreport.analysis.passes.moments import RowFacts
 from olsreport.analysis.passes.ratios import RatioSums
 from olsreport.analysis.passes.top_rows import TopRows
 from olsreport.conclusions.rows import Rows
+from olsreport.stats.extended import Array
 from olsreport.stats.fitting import DesignRows
 from olsreport.tables import POSITION, DataTable, RowLeftOut
 
@@ -78,7 +79,9 @@ def with_top_rows(sample: pl.DataFrame, tops: Sequence[TopRows]) -> pl.DataFrame
     return pl.concat([sample, *(top.cells for top in tops)]).unique(POSITION).sort(POSITION)
 
 
-def kept_rows(design: Design, facts: RowFacts, tops: Sequence[TopRows]) -> DesignRows:
-    """The rows that stay in memory: all of them, or the sample and those that stand out."""
+def kept_rows(design: Design, facts: RowFacts, tops: Sequence[TopRows], sample: Array | None = None) -> DesignRows:
+    """The rows that stay in memory: all of them, or the sample and those that stand out. `sample` is its design."""
+    if facts.whole and sample is not None:
+        return DesignRows(sample, facts.sample.rechunk())
     cells = facts.sample if facts.whole else with_top_rows(facts.sample, tops)
     return DesignRows(design.matrix(cells), cells.rechunk())

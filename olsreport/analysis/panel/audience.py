@@ -9,7 +9,8 @@ import polars as pl
 from olsreport.analysis.audiences.withheld import FEWEST_OTHERS
 from olsreport.analysis.model.visible import Visible
 from olsreport.analysis.panel.expectations import RowsInEntities
-from olsreport.analysis.panel.layout import Keys, each_chunk
+from olsreport.analysis.panel.keys import Keys
+from olsreport.analysis.panel.layout import each_chunk
 from olsreport.analysis.panel.result import PanelAnalysis
 from olsreport.conclusions.rows import Rows
 from olsreport.stats.extended import Indices

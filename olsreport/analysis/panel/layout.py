@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -10,6 +10,7 @@ import polars as pl
 
 from olsreport.analysis.design.recipe import Design
 from olsreport.analysis.design.usable_rows import usable_rows
+from olsreport.analysis.panel.keys import Keys, find_keys
 from olsreport.analysis.panel.sums import Sums
 from olsreport.errors import InputError
 from olsreport.stats.absorption import Levels, Placed, one_way_levels, two_way_levels
@@ -21,36 +22,6 @@ from olsreport.tables.chunks.storage import narrowed
 Result = TypeVar("Result")
 
 MAX_TERMS, MAX_CELLS = 300, 50_000_000
-MERGED_KEYS = 1_000_000  # entities gathered from chunks before their repeats are merged
-
-
-@dataclass(frozen=True)
-class Keys:
-    """The entities and the periods, each in order. Grouped rows count as one period."""
-
-    entities: pl.Series
-    periods: Indices
-
-    def places(self, cells: pl.DataFrame) -> tuple[Indices, Indices]:
-        """Each row's entity and period, as places in these lists."""
-        entities = self._entity_places(cells[ENTITY].cast(self.entities.dtype))
-        if PERIOD not in cells:
-            return entities, np.zeros(len(cells), np.intp)
-        return entities, np.searchsorted(self.periods, cells[PERIOD].to_numpy())
-
-    def _entity_places(self, entities: pl.Series) -> Indices:
-        """Texts are sought by their hashes, which is several times as fast."""
-        if entities.dtype == pl.String:
-            hashes, order = self._sorted_hashes
-            places = order[hashes.search_sorted(entities.hash()).to_numpy().clip(max=len(order) - 1)]
-            if self.entities.gather(places).equals(entities):  # two texts may share a hash
-                return places
-        return self.entities.search_sorted(entities).to_numpy().astype(np.intp)
-
-    @cached_property
-    def _sorted_hashes(self) -> tuple[pl.Series, Indices]:
-        hashes = self.entities.hash()
-        return hashes.sort(), hashes.arg_sort().to_numpy().astype(np.intp)
 
 
 @dataclass(frozen=True)
@@ -87,6 +58,12 @@ def each_chunk(table: DataTable, design: Design, work: Callable[[DesignRows], Re
         yield from results
 
 
+def without_labels(table: DataTable, design: Design) -> DataTable:
+    """For a pass that keeps no row, and so need not load what names them."""
+    weight = [design.weight, WEIGHT] if design.weight is not None else []
+    return narrowed(table, [design.response.source, *design.sources, *weight, ENTITY, PERIOD])
+
+
 def _work_on(design: Design, work: Callable[[DesignRows], Result], chunk: pl.DataFrame) -> list[Result]:
     return [work(rows) for rows in usable_rows(design, chunk) if len(rows.cells)]
 
@@ -100,7 +77,7 @@ def find_layout(table: DataTable, design: Design) -> Layout:
         )
     by_entity, by_period = np.zeros((2 * terms + 1, len(keys.entities))), np.zeros((terms + 1, len(keys.periods)))
     placed = []
-    for of_entities, of_periods, places in each_chunk(table, design, partial(_sums, keys)):
+    for of_entities, of_periods, places in each_chunk(without_labels(table, design), design, partial(_sums, keys)):
         of_entities.add_to(by_entity)
         of_periods.add_to(by_period)
         if len(keys.periods) > 1:
@@ -137,32 +114,14 @@ def _shares_of_variation(sums: Array, squares: Array) -> Array:
     return shares
 
 
-def find_keys(table: DataTable) -> Keys:
-    found: list[pl.Series] = []
-    periods = set[int]()
-    for some_entities, some_periods in narrowed(table, [ENTITY, PERIOD]).map(_keys_in):
-        found.append(some_entities)
-        if sum(map(len, found[1:])) > max(MERGED_KEYS, len(found[0])):
-            found = [pl.concat(found).unique()]
-        periods.update(some_periods)
-    return Keys(pl.concat(found).unique().sort().rechunk(), np.array(sorted(periods)))
-
-
-def _keys_in(chunk: pl.DataFrame) -> tuple[pl.Series, list[int]]:
-    return chunk[ENTITY].unique(), chunk[PERIOD].unique().to_list() if PERIOD in chunk else [0]
-
-
 def _sums(keys: Keys, rows: DesignRows) -> tuple[Sums, Sums, Placed]:
     """The count of rows and the weighted sums; by entity, also the weighted squares. And where each row stands."""
     entities, periods = keys.places(rows.cells)
-    terms, is_weighted = len(rows.matrix), WEIGHT in rows.cells
-    values = np.empty((2 * terms + 1, len(entities)))
-    values[0] = 1
-    np.multiply(rows.matrix, rows.matrix[0], out=values[1 : terms + 1])
-    np.square(rows.matrix, out=values[terms + 1 :])
+    is_weighted, ones = WEIGHT in rows.cells, np.ones(len(entities))
+    weighted = rows.matrix * rows.matrix[0] if is_weighted else rows.matrix
     small_periods = periods.astype(np.min_scalar_type(len(keys.periods)))
-    placed = Placed(entities.astype(np.int32), small_periods, values[1].copy() if is_weighted else None)
-    return Sums.by(entities, values), Sums.by(periods, values[: terms + 1]), placed
+    placed = Placed(entities.astype(np.int32), small_periods, weighted[0].copy() if is_weighted else None)
+    return Sums.by(entities, [ones, *weighted, *np.square(rows.matrix)]), Sums.by(periods, [ones, *weighted]), placed
 
 
 def relative_weights(totals: Array, counts: Array) -> Array:

@@ -1,5 +1,6 @@
 """Sums for each entity or period, gathered a chunk at a time and added up in place."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,13 +14,13 @@ class Sums(NamedTuple):
     """What one chunk adds to the totals of some keys. A key may occur more than once."""
 
     keys: Indices
-    values: Array  # values by keys
+    values: Sequence[Array] | Array  # values by keys
 
     @classmethod
-    def by(cls, keys: Indices, values: Array) -> "Sums":
+    def by(cls, keys: Indices, values: Sequence[Array] | Array) -> "Sums":
         starts = np.flatnonzero(np.diff(keys, prepend=-1))
         if WORTH_MERGING * len(starts) <= len(keys):  # as when the table is sorted by them
-            return cls(keys[starts], np.add.reduceat(values, starts, axis=1))
+            return cls(keys[starts], [np.add.reduceat(row, starts) for row in values])
         if WORTH_MERGING * keys.max() <= len(keys):
             return cls(np.arange(keys.max() + 1), np.array([np.bincount(keys, row) for row in values]))
         return cls(keys, values)

@@ -11,12 +11,12 @@ import numpy as np
 from olsreport.analysis.design.predictors import Predictor, keeping_terms, terms_of
 from olsreport.analysis.design.recipe import Design
 from olsreport.analysis.model.regression import FittedModel, Regression, fit_model
-from olsreport.analysis.panel.layout import Layout, each_chunk
+from olsreport.analysis.panel.layout import Layout, each_chunk, without_labels
 from olsreport.analysis.panel.sums import Products, Sums
 from olsreport.analysis.passes.top_rows import TopRows
 from olsreport.stats.basis import Basis
 from olsreport.stats.clusters import Clusters, products_in_each
-from olsreport.stats.extended import Array, Extended, Indices, gram
+from olsreport.stats.extended import Array, Extended, Indices, gram_for_fitting
 from olsreport.stats.fitting import DesignRows
 from olsreport.stats.solver import Moments, Solution
 from olsreport.tables import DataTable
@@ -48,12 +48,13 @@ class _EntitySums(NamedTuple):
 def absorbed_moments(table: DataTable, design: Design, layout: Layout) -> Moments:
     """Their count is less what the levels take, so that a solution has the right degrees of freedom."""
     intercept = design.basis.intercept
-    products = reduce(add, each_chunk(table, design, partial(_absorbed_gram, layout, intercept)))
+    grams = each_chunk(without_labels(table, design), design, partial(_absorbed_gram, layout, intercept))
+    products = reduce(add, grams)
     return Moments(products, design.basis, int(layout.entity_rows.sum()) - layout.levels.df + intercept)
 
 
 def _absorbed_gram(layout: Layout, intercept: bool, rows: DesignRows) -> Extended:
-    return gram(layout.absorbed(rows, intercept)[0])
+    return gram_for_fitting(layout.absorbed(rows, intercept)[0])
 
 
 def still_varying(moments: Moments, layout: Layout, terms: Indices) -> Indices:

@@ -12,7 +12,7 @@ from olsreport.conclusions.data import Shifted
 from olsreport.errors import InputError
 from olsreport.spec import Model
 from olsreport.tables import ENTITY, GROUP, ID, PERIOD, PERIOD_TEXT, POSITION, Column, DataTable, match
-from olsreport.tables.chunks.storage import InMemory, derived
+from olsreport.tables.chunks.storage import InMemory, derived, narrowed
 
 MAX_PERIODS = 1_000_000  # a series is held in memory
 
@@ -51,7 +51,7 @@ def _named_by_entity(chunk: pl.DataFrame) -> pl.DataFrame:
 
 def _has_several(table: DataTable, column: str) -> bool:
     seen = set()
-    for values in table.map(lambda chunk: chunk[column].unique().head(2).to_list()):
+    for values in narrowed(table, [column]).map(lambda chunk: chunk[column].unique().head(2).to_list()):
         seen.update(values)
         if len(seen) > 1:
             return True
@@ -90,7 +90,7 @@ def _with_shifts(table: DataTable, shifts: dict[str, Shifted]) -> DataTable:
     # A branch that changes region starts afresh, or its lags would show the new audience the old one's figures.
     owner = [ENTITY, *([GROUP] if table.roles.group else [])] if table.roles.entity is not None else []
     wanted.update(owner)
-    rows = pl.concat(table.map(lambda chunk: chunk[sorted(wanted)]))
+    rows = pl.concat(narrowed(table, wanted).map(lambda chunk: chunk[sorted(wanted)]))
     keys = rows[PERIOD].to_numpy()
     if owner:
         apart = np.ptp(keys) + 1 + max(shifted.reach for shifted in shifts.values())

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from olsreport.analysis.panel.layout import find_keys
+from olsreport.analysis.panel.keys import find_keys
 from olsreport.analysis.result import Analysis
 from olsreport.conclusions.structure import Structure
 from olsreport.stats.extended import Indices

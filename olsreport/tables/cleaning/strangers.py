@@ -13,7 +13,7 @@ import polars as pl
 from olsreport.errors import InputError
 from olsreport.tables import cells
 from olsreport.tables.cleaning.second_table import second_table
-from olsreport.tables.cleaning.sums import Floats, is_exact
+from olsreport.tables.cleaning.sums import Floats, is_exact, telling_columns
 from olsreport.tables.columns.number_style import NumberStyle
 from olsreport.tables.columns.scan import Scan
 from olsreport.tables.columns.spellings import looks_like_period
@@ -32,7 +32,7 @@ _LABEL = "\x1flabel"
 def check_strangers(scan: Scan, style: NumberStyle, real: Collection[str]) -> None:
     """Refuse the first such row or block, unless its label or its line is among those said to be `real`."""
     marks = {key: style.likely_mark(profile) for key, profile in scan.profiles.items() if profile.numeric}
-    marks = {key: mark for key, mark in marks.items() if not scan.profiles[key].constant}
+    marks = telling_columns({key: mark for key, mark in marks.items() if not scan.profiles[key].constant})
     if not marks or not _FEWEST_ROWS <= scan.rows <= _MOST_ROWS:
         return
     first = next(key for key in scan.keys.values() if not scan.profiles[key].nested)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
+_MOST_COLUMNS = 150
 _MOST_DECIMALS = 9
 _LONGEST_BLOCK = 300  # rows under one unlabelled subtotal
 _PRECISION_SAMPLE = 1000  # segments that show how many decimals a column has
@@ -22,6 +23,11 @@ _FEWEST_TERMS = 3  # in a sum that counts as evidence
 _FEWEST_TERMS_ALONE = 5  # in a sum that is the only evidence
 _FEWEST_ROWS_WITH_MEAN = 6
 _FEWEST_ROWS_WITH_SUBTOTALS = 7
+
+
+def telling_columns(marks: dict[str, str]) -> dict[str, str]:
+    """Some of a very wide table's, evenly spread. A total is one in every column, so more would tell nothing new."""
+    return dict(list(marks.items())[:: len(marks) // (_MOST_COLUMNS + 1) + 1])
 
 
 @dataclass(frozen=True)
