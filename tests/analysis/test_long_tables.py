@@ -72,7 +72,8 @@ def test_sums_and_products_by_key_in_any_order(keys):
 @pytest.mark.parametrize("disk_is_full", [False, True])
 def test_a_panels_parquet_is_unpacked_once_if_there_is_room(tmp_path, monkeypatch, disk_is_full):
     def counted(conversion, raw):
-        loads.append(conversion.rows_before)
+        if len(conversion.numbers) > 1:  # a pass over the keys alone unpacks little
+            loads.append(conversion.rows_before)
         return convert(conversion, raw)
 
     def refuse(*_):

@@ -10,15 +10,16 @@ from olsreport.tables import ENTITY
 
 def review_list(rows: Rows, worse: Worse | None = None) -> Rows:
     """The unusual rows, the furthest out first. With `worse`, those that are good news are left out."""
-    unusual = rows.take(rows.standing_out(int(rows.unusual.sum())))
+    unusual = rows.take(np.flatnonzero(rows.unusual))
+    unusual = unusual.take(unusual.standing_out(len(unusual)))
     wanted = [at for at, difference in enumerate(unusual.difference) if not is_good_news(difference, worse)]
     return unusual.take(np.array(wanted[:TOP_ROWS], np.intp))
 
 
 def influence_list(rows: Rows) -> Rows:
     """The most influential first. Rows of leverage 1 tie, so their values order them, not their positions."""
-    order = np.lexsort((rows.actual, -rows.cook))
-    return rows.take(order[rows.influential[order]][:TOP_ROWS])
+    influential = rows.take(np.flatnonzero(rows.influential))
+    return influential.take(np.lexsort((influential.actual, -influential.cook))[:TOP_ROWS])
 
 
 def count_unusual(rows: Rows, whole: bool, basis: ExpectedBy, own_spread: bool) -> Review:

@@ -35,8 +35,11 @@ class Seasons:
 
     def at(self, places: Array) -> Array:
         if self.waves:
-            angles = np.outer(np.arange(1, self.waves + 1), 2 * np.pi * places / self.cycle.length)
-            return np.vstack([np.sin(angles), np.cos(angles)])
+            # Each wave is a power of the first. A sine and a cosine for each would be half of a long series' time.
+            waves = [np.exp(2j * np.pi * places / self.cycle.length)]
+            while len(waves) < self.waves:
+                waves.append(waves[-1] * waves[0])
+            return np.array([wave.imag for wave in waves] + [wave.real for wave in waves])
         indicators = (np.floor(places) == np.array(self.levels)[:, None]).astype(float)
         return indicators[:-1] - indicators[-1]
 

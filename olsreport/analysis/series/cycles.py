@@ -22,9 +22,14 @@ class Cycle(NamedTuple):
 
 
 def _month(moments: np.ndarray) -> Array:
-    months = moments.astype("datetime64[M]")
-    length = (months + 1).astype("datetime64[s]") - months.astype("datetime64[s]")
-    return months.astype(np.int64) % 12 + (moments - months) / length
+    """Turning a moment into its month is slow, so it is done only for the first and the last."""
+    if not len(moments):
+        return np.empty(0)
+    months = np.arange(moments.min().astype("datetime64[M]"), moments.max().astype("datetime64[M]") + 2)
+    starts = months.astype(moments.dtype).astype(np.int64)
+    ticks = moments.astype(np.int64)
+    which = np.searchsorted(starts, ticks, side="right") - 1
+    return (months.astype(np.int64) % 12)[which] + (ticks - starts[which]) / np.diff(starts)[which]
 
 
 def _weekday(moments: np.ndarray) -> Array:

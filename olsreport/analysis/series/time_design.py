@@ -57,7 +57,7 @@ class TimeDesign:
 
     def matrix(self, plain: Array, periods: Indices) -> Array:
         """A lag is NaN where the period before is not among these."""
-        lags = earlier(plain[terms_of(self.lagged)], periods, 1)
+        lags = earlier(plain[terms_of(self.lagged)], periods, 1) if self.lagged else plain[:0]
         return self._arranged(plain, self.calendar_terms.at(periods), lags)
 
     def usable(self, plain: Array, periods: Indices) -> Indices:
