@@ -34,7 +34,7 @@ def test_a_slightly_different_persistence_fails_the_check_of_years_of_hours(monk
         olsreport.report(table, response="sales").to_dict()
 
 
-def test_the_tolerance_of_the_coefficients_stays_narrow_when_errors_never_fade():
+def test_the_tolerances_stay_narrow_when_errors_never_fade():
     rng, hours = np.random.default_rng(1), np.arange(500)
     x = rng.normal(size=len(hours))
     times = [datetime(2021, 1, 1) + timedelta(hours=int(hour)) for hour in hours]
@@ -42,3 +42,4 @@ def test_the_tolerance_of_the_coefficients_stays_narrow_when_errors_never_fade()
     check = olsreport.report(pl.DataFrame({"time": times, "x": x, "sales": sales}), response="sales").to_dict()
     tolerances = {found["quantity"]: found["tolerance"] for found in check["crosscheck"]["comparisons"]}
     assert tolerances["time_coefficients"] < 1e-6
+    assert tolerances["time_robust_errors"] < 1e-3

@@ -4,6 +4,7 @@ import tracemalloc
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from analysis.made_panels import panel, result
 from analysis.made_series import monthly
@@ -11,9 +12,11 @@ from analysis.test_chunks import assert_same
 
 import olsreport
 from olsreport.analysis.model import expectations
+from olsreport.analysis.panel.keys import Keys
 from olsreport.analysis.panel.sums import Products, Sums
 from olsreport.analysis.series import long_design
 from olsreport.errors import RenderError
+from olsreport.tables import ENTITY, PERIOD
 from olsreport.tables.chunks import storage
 from olsreport.tables.columns.conversion import Conversion
 
@@ -91,3 +94,13 @@ def test_a_panels_parquet_is_unpacked_once_if_there_is_room(tmp_path, monkeypatc
     assert (loads.count(100) == 1) != disk_is_full
     for section in ("effects", "panel", "findings"):
         assert_same(found[section], whole[section])
+
+
+@pytest.mark.parametrize("step", [1, 3, 1000])
+@pytest.mark.parametrize("first", [-5, 7_000_000, 2**62])
+def test_rows_find_their_entity_and_period_however_the_numbers_are_spaced(first, step):
+    random = np.random.default_rng(0)
+    entities, periods = (start + step * np.sort(random.choice(60, 50, replace=False)) for start in (first, 24_000))
+    places = random.integers(0, 50, (2, 400))
+    cells = pl.DataFrame({ENTITY: entities[places[0]], PERIOD: periods[places[1]]})
+    np.testing.assert_array_equal(Keys(pl.Series(entities), periods).places(cells), places)

@@ -140,3 +140,23 @@ def test_the_contents_give_the_page_that_each_section_starts_on(bank):
         reader.get_destination_page_number(section) + 1 for section in sections
     ]
     assert [line["x1"] for line in lines] == pytest.approx([right_margin] * len(sections), abs=0.3)
+
+
+@pytest.mark.parametrize(("sample", "brief"), [("bank.csv", False), ("bank_zh.csv", True)])
+def test_the_short_way_for_built_in_templates_prints_the_same_file(tmp_path, monkeypatch, sample, brief):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700000000")
+    (tmp_path / "styles").mkdir()
+    (tmp_path / "styles" / "custom.css").write_text("/* any override takes WeasyPrint's general way */")
+    awkward = "R&D <b>\"up\"</b> ]]> &amp; &#0; <!-- 'x'"
+    look = {
+        "title": awkward,
+        "footer": awkward,
+        "organisation": awkward,
+        "comment": f"{awkward}\r\nmore",
+        "brief": brief,
+    }
+    built_in, general = (
+        olsreport.report(SAMPLES / sample, template=template, **look).render(".pdf") for template in (None, tmp_path)
+    )
+    assert awkward in text_of(built_in)
+    assert built_in == general

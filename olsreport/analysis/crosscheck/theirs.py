@@ -49,6 +49,7 @@ def _fit(request: Request, terms: Indices, first: bool) -> Reference:
     intercept, n = bool(terms[0] == 0), request.raw.shape[1]
     raw = np.hstack([request.raw[terms], request.new[terms]]) if first else request.raw[terms]
     design, to_users = _standardise(raw, request.power[terms], intercept, n)
+    del raw  # a wide model's is large, and statsmodels is about to make five more of its size
     to_standard = np.eye(len(terms))
     weights = np.ones(len(design)) if request.weights is None else request.weights[: len(design)]
     triangle, condition = _triangle(design[:n] * np.sqrt(weights[:n, None]))

@@ -2,7 +2,9 @@
 
 import base64
 import re
-from collections.abc import Mapping, Sequence
+import secrets
+from collections.abc import Iterable, Mapping, Sequence
+from email.encoders import encode_noop
 from email.header import Header
 from email.message import Message
 from email.mime.application import MIMEApplication
@@ -40,14 +42,15 @@ def compose(
             parts = [page, *(_picture(content_id, png) for content_id, png in pictures.items())]
             page = MIMEMultipart("related", None, parts, type="text/html")
         message = MIMEMultipart("alternative", None, [message, page])
+    gap = secrets.token_hex()
     if attachments:
-        files = [_attachment(name, content) for name, content in attachments.items()]
+        files = [_attachment(name, gap) for name in attachments]
         message = MIMEMultipart("mixed", None, [message, *files])
     subject = " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", subject).split())
     message["Subject"] = subject if _is_plain(subject) else Header(subject, "utf-8", header_name="Subject").encode()
     message["Message-ID"] = make_msgid(domain=sender.domain)
     message["Auto-Submitted"] = "auto-generated"  # no out-of-office replies
-    return message.as_bytes(policy=WIRE)
+    return _filled(message.as_bytes(policy=WIRE), gap, attachments.values())
 
 
 def addressed(message: bytes, sender: Address, to: Sequence[Address], cc: Sequence[Address] = ()) -> bytes:
@@ -76,8 +79,18 @@ def _picture(content_id: str, png: bytes) -> Message:
     return part
 
 
-def _attachment(name: str, content: bytes) -> Message:
-    part = MIMEApplication(content)
+def _filled(message: bytes, gap: str, contents: Iterable[bytes]) -> bytes:
+    """The files are put into their gaps last. The email package would copy each line by line, several times over."""
+    start, *rests = message.split(gap.encode())
+    pieces = [start]
+    for content, rest in zip(contents, rests, strict=True):
+        pieces += [base64.encodebytes(content).replace(b"\n", b"\r\n"), rest]
+    return b"".join(pieces)
+
+
+def _attachment(name: str, gap: str) -> Message:
+    part = MIMEApplication(gap, _encoder=encode_noop)
+    part["Content-Transfer-Encoding"] = "base64"
     part.set_type(FORMATS[PurePath(name).suffix.lower()].media_type)
     if _is_plain(name):
         part.add_header("Content-Disposition", "attachment", filename=name)

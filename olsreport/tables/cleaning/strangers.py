@@ -32,9 +32,10 @@ _LABEL = "\x1flabel"
 def check_strangers(scan: Scan, style: NumberStyle, real: Collection[str]) -> None:
     """Refuse the first such row or block, unless its label or its line is among those said to be `real`."""
     marks = {key: style.likely_mark(profile) for key, profile in scan.profiles.items() if profile.numeric}
-    marks = telling_columns({key: mark for key, mark in marks.items() if not scan.profiles[key].constant})
+    marks = {key: mark for key, mark in marks.items() if not scan.profiles[key].constant}
     if not marks or not _FEWEST_ROWS <= scan.rows <= _MOST_ROWS:
         return
+    numeric, marks = set(marks), telling_columns(marks, scan.rows)
     first = next(key for key in scan.keys.values() if not scan.profiles[key].nested)
     frame = pl.concat(scan.map(partial(_numbers, marks, first)))
     lines, labels = frame[LINE].to_numpy(), frame[_LABEL].to_list()
@@ -42,7 +43,7 @@ def check_strangers(scan: Scan, style: NumberStyle, real: Collection[str]) -> No
     values = np.where(np.isfinite(values), values, np.nan)
 
     def name(row: int) -> str:
-        return labels[row] if labels[row] and first not in marks else str(lines[row])
+        return labels[row] if labels[row] and first not in numeric else str(lines[row])
 
     if scan.source.laid_out:
         for row, evidence in (*_years_among_months(labels), *_blocks_apart(values, lines)):

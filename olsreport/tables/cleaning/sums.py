@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
-_MOST_COLUMNS = 150
+_MOST_CELLS = 2_000_000  # that are compared one by one
 _MOST_DECIMALS = 9
 _LONGEST_BLOCK = 300  # rows under one unlabelled subtotal
 _PRECISION_SAMPLE = 1000  # segments that show how many decimals a column has
@@ -25,9 +25,10 @@ _FEWEST_ROWS_WITH_MEAN = 6
 _FEWEST_ROWS_WITH_SUBTOTALS = 7
 
 
-def telling_columns(marks: dict[str, str]) -> dict[str, str]:
-    """Some of a very wide table's, evenly spread. A total is one in every column, so more would tell nothing new."""
-    return dict(list(marks.items())[:: len(marks) // (_MOST_COLUMNS + 1) + 1])
+def telling_columns(marks: dict[str, str], rows: int) -> dict[str, str]:
+    """All or, of a long and very wide table, some that are evenly spread. More would tell nothing new of a row."""
+    step = len(marks) * rows // _MOST_CELLS + 1
+    return dict(list(marks.items())[::step])
 
 
 @dataclass(frozen=True)

@@ -110,12 +110,12 @@ def _segments(scan: Scan, labels: pl.DataFrame | None, decimal: str | None) -> S
     """The table's numbers, with every row that could be a summary standing alone. None if no row could."""
     style = NumberStyle.of(scan.profiles.values(), scan.source.origin, decimal, None)
     marks = {key: style.likely_mark(profile) for key, profile in scan.profiles.items() if profile.numeric}
-    marks = sums.telling_columns(marks)
     if not marks:
         return None
     halves = {key: scan.profiles[key].total / 2 for key in marks if _may_hold_total(scan, key)}
     if scan.rows <= _EVERY_ROW:
         lines = None
+        marks = sums.telling_columns(marks, scan.rows) | {key: marks[key] for key in halves}
     elif labels is not None:
         lines = labels[LINE].to_numpy()
     elif halves:
