@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 from olsreport.errors import OlsReportError
@@ -148,6 +149,10 @@ def _load_statsmodels() -> None:
 
 def _load_weasyprint() -> None:
     if sys.platform == "linux":
-        # Each library is first sought under other systems' names, by running ldconfig, gcc and ld some 50 times.
-        ctypes.util.find_library = lambda name: None
+        ctypes.util.find_library = partial(_find_linux_library, ctypes.util.find_library)
     load_weasyprint()
+
+
+def _find_linux_library(find: Callable[[str], str | None], name: str) -> str | None:
+    """WeasyPrint tries the names that Windows and macOS use too. Each vain search would run ldconfig, gcc and ld."""
+    return None if name.startswith("lib") or name.endswith(("-0", "-1")) else find(name)

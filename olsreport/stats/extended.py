@@ -21,7 +21,7 @@ SLICE_BITS = 20
 BLOCK = 8000  # up to 2**13 products of two 20-bit slices still sum exactly in 53 bits
 BATCH_CELLS = 300_000  # few enough to stay in the cache, and enough that threads seldom wait for the interpreter
 MANY_CELLS = 50_000
-FORETASTE = 500  # observations, which tell whether the quick sums are worth a try
+ROWS_TRIED = 500  # they tell whether the quick sums are worth a try
 BENIGN = 1e-7  # with no smaller eigenvalue, a scaled Gram matrix costs a fit at most 7 digits
 BAND = 128  # rows of a triangular matrix that are multiplied at once
 
@@ -114,7 +114,7 @@ def gram_for_fitting(design: Array) -> Extended:
     terms, count = design.shape
     if design.size < MANY_CELLS:
         return gram(design)
-    step = count // max(FORETASTE, 2 * terms)
+    step = count // max(ROWS_TRIED, 2 * terms)
     if step < 2 or _is_benign(outer(design[:, ::step].copy())):
         quick = quick_gram(design)
         # Leaving out one wild response would cancel most of the digits.
@@ -140,7 +140,8 @@ def _keep_freed_memory() -> None:
     """Spare each batch the cost of fresh pages, which can be half of a fit's time.
 
     glibc hands free memory back to the system once there is twice as much as the largest array that it has seen freed.
-    So we show it one of several batches, once. The array is never touched, and costs nothing.
+    So we show it one of several batches, once. The array is never touched, and costs nothing. The command sets
+    glibc's limits instead, which a library must not.
     """
     np.empty(4 * BATCH_CELLS)
 

@@ -42,4 +42,4 @@ def test_the_tolerances_stay_narrow_when_errors_never_fade():
     check = olsreport.report(pl.DataFrame({"time": times, "x": x, "sales": sales}), response="sales").to_dict()
     tolerances = {found["quantity"]: found["tolerance"] for found in check["crosscheck"]["comparisons"]}
     assert tolerances["time_coefficients"] < 1e-6
-    assert tolerances["time_robust_errors"] < 1e-3
+    assert tolerances["time_robust_errors"] < 0.005

@@ -70,7 +70,8 @@ PICTURES = [
     data_url(CMYK, "jpeg"),
     data_url(CLEAR, "png"),
     data_url(CLEAR.convert("RGB"), "jpeg"),
-    "data:image/svg+xml;base64," + base64.b64encode(DRAWING.encode()).decode(),
+    # A template's drawing takes its fonts from the system, which may have none for Chinese.
+    "data:image/svg+xml;base64," + base64.b64encode(DRAWING.replace("银行", "Bank").encode()).decode(),
 ]
 PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 CASES = {

@@ -94,7 +94,7 @@ def test_thirteen_digits_in_a_long_fit(monkeypatch, name):
     [[3e9 + 0.1, 1e9 + 0.3, 7e8 + 0.7], [101.1, 0.3, 1e15 + 0.5]],
     ids=["makes twins of two columns", "has a wild response"],
 )
-def test_a_far_row_outside_the_foretaste_brings_back_the_full_sums(far):
+def test_a_far_row_outside_those_tried_brings_back_the_full_sums(far):
     design = np.random.default_rng(6).normal(5, 1, (4, 20_000))
     design[0] = 1
     assert (extended.gram_for_fitting(design).low != gram(design).low).any()

@@ -16,6 +16,7 @@ def tiny_chunks(monkeypatch):
 
     def shrink(size=64):
         monkeypatch.setattr(delimited, "CHUNK_BYTES", size)
+        monkeypatch.setattr(delimited, "ENCODING_BYTES", size)
         monkeypatch.setattr(storage, "CHUNK_ROWS", max(size // 20, 1))
         monkeypatch.setattr(storage, "MEMORY_BYTES", 0)
 

@@ -17,7 +17,7 @@ def on_disk(monkeypatch):
 
 
 def with_one(column, value):
-    """In a place that the foretaste does not see."""
+    """Not among the cells that are tried first."""
     return column.clone().scatter(1, value)
 
 
@@ -55,6 +55,11 @@ def test_the_number_that_stands_for_a_gap_is_never_a_value(edge):
 def test_money_and_repeated_texts_take_a_fraction_of_the_room():
     money, regions = pl.Series([100.43, None, -2.5] * 100), pl.Series(["East", "West", None] * 100)
     assert [pack(column)[1].itemsize for column in (money, regions)] == [2, 2]
+
+
+def test_long_notes_on_a_few_rows_do_not_stay_in_memory():
+    notes = pl.Series([f"{row} " + "word " * 1000 if row % 10 == 0 else None for row in range(ROWS)])
+    assert pack(notes) is None
 
 
 def test_a_narrowed_chunk_loads_only_its_columns():

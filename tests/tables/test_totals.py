@@ -5,7 +5,7 @@ import random
 import pytest
 from tables.saving import HEADER, ROWS, VALUES, frame, total, values
 
-from olsreport.tables.cleaning import sums, totals
+from olsreport.tables.cleaning import totals
 
 NORTH, SOUTH = ROWS[:4], ROWS[4:]
 MEAN = [round(value / 8, 1) for value in total("")[1:]]
@@ -139,18 +139,3 @@ def test_a_mean_without_a_label_is_refused(desk):
     assert "Line 10 has no label and equals the mean" in desk.refusal([HEADER, *ROWS, ["", *MEAN]])
     assert values(desk.read([HEADER, *ROWS, ["Ø", *MEAN]])) == VALUES
     assert len(values(desk.read([HEADER, *ROWS, ["Centre", *MEAN]]))) == 9
-
-
-def test_unlabelled_sums_are_found_from_some_of_a_wide_tables_columns(desk, monkeypatch):
-    monkeypatch.setattr(sums, "_MOST_CELLS", 60)
-    draw = random.Random(3)
-    header = ["Shop", *(f"Line {number}" for number in range(24))]
-    rows = [[f"S{number}", *(draw.randrange(100, 900) for _ in range(24))] for number in range(8)]
-
-    def added(label, some):
-        return [label, *map(sum, list(zip(*some, strict=True))[1:])]
-
-    north, south = rows[:4], rows[4:]
-    assert "Line 2 ('North')" in desk.refusal([header, added("North", north), *north, added("South", south), *south])
-    partial_total = [cell if place < 4 else "" for place, cell in enumerate(added("Zed", rows))]
-    assert "Line 10" in desk.refusal([header, *rows, partial_total])

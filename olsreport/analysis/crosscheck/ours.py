@@ -80,7 +80,7 @@ def tested_quantities(fit: Inference, scope: str) -> Iterator[Quantity]:
     if not fit.covariance.saturated:
         errors = np.sqrt(((s.whitener @ fit.covariance.matrix) * s.whitener).sum(axis=1).clip(0))
         if fit.covariance.unit == "row":  # a leverage near 1 magnifies rounding
-            stretch *= 10 / (1 - fit.covariance.top_leverage)
+            stretch *= 3 / (1 - fit.covariance.top_leverage)
         else:  # an entity's is not known, but the leave-one-out misses show how near it comes
             stretch *= 1e3 * max(fit.covariance.press / s.ss_residual, 1)
         yield Quantity(f"{scope}_robust_errors", errors, fit.robust_scale(s.whitener), stretch)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
-from matplotlib.colors import to_hex
+from matplotlib.colors import to_hex, to_rgba
 
 from olsreport.reporting.charts.drawing import DOT_LENGTH, Label, Shape
-from olsreport.reporting.charts.style import DASHES, GREY, LINE_HEIGHT, TEXT
+from olsreport.reporting.charts.style import DASHES, GREY, LINE_HEIGHT, TEXT, tint
 from olsreport.reporting.clean_text import clean_text
 from olsreport.reporting.fonts import shorten, text_width
 
@@ -32,7 +32,7 @@ def legend_marks(entries: Sequence[Entry], width: float, top: float) -> tuple[li
     for first in range(0, len(entries), columns):
         row, x = slice(first, first + columns), 0.0
         for (sample, colour, _), lines, column_width in zip(entries[row], texts[row], widths, strict=False):
-            marks.append(_sample(sample, to_hex(colour), round(x, 2), round(y + MIDDLE, 2)))
+            marks.append(_sample(sample, tint(to_hex(colour), to_rgba(colour)[3]), round(x, 2), round(y + MIDDLE, 2)))
             for number, line in enumerate(lines):
                 place = round(x + SAMPLE_LENGTH + SAMPLE_GAP, 2), y + BASELINE + number * LINE_HEIGHT
                 marks.append(Label(*place, line, TEXT, GREY, bold=False))

@@ -1,4 +1,4 @@
-"""Columns as short whole numbers, where that loses nothing. Writing and reading bytes is most of a stored chunk's cost.
+"""Columns as short whole numbers, where each gives its value back. Bytes are most of a stored chunk's cost.
 
 Most figures have few decimals, so 100.43 is kept as 10043. A text with few values is kept as its place among them.
 """
@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 MOST_DECIMALS = 6
-MOST_TEXTS = 1000
-FORETASTE = 200  # cells, which tell how to try packing the rest
+MOST_TEXTS, MOST_TEXT_BYTES = 500, 10_000  # of a column in one chunk, since they stay in memory
+CELLS_TRIED = 200  # they tell how to try packing the rest
 SHORT_TYPES = (np.int8, np.int16, np.int32)
 
 
@@ -58,7 +58,7 @@ def pack(column: pl.Series) -> tuple[Packing, np.ndarray] | None:
 
 
 def _spread_over(length: int) -> slice:
-    return slice(None, None, length // FORETASTE + 1)
+    return slice(None, None, length // CELLS_TRIED + 1)
 
 
 @np.errstate(all="ignore")
@@ -74,7 +74,7 @@ def _likely_scale(values: np.ndarray) -> float | None:
 
 @np.errstate(all="ignore")
 def _shortened(values: np.ndarray, scale: float) -> np.ndarray | None:
-    """The values times the scale. None unless dividing gives every one back exactly."""
+    """The values times the scale. None unless dividing gives every one back exactly, though -0 as 0."""
     scaled = values * scale
     np.rint(scaled, out=scaled)
     largest = max(scaled.max(initial=0), -scaled.min(initial=0))
@@ -91,7 +91,7 @@ def _pack_texts(column: pl.Series) -> tuple[Packing, np.ndarray] | None:
     if 2 * some.n_unique() > len(some):
         return None
     different = column.drop_nulls().unique()
-    if len(different) > MOST_TEXTS:
+    if len(different) > MOST_TEXTS or different.str.len_bytes().sum() > MOST_TEXT_BYTES:
         return None
     texts = different.to_list()  # in memory of their own, or they would keep all the chunk's text alive
     places = column.cast(pl.Enum(texts)).to_physical().cast(pl.Int16).fill_null(len(texts)).to_numpy()

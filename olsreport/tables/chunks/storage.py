@@ -14,7 +14,7 @@ import polars as pl
 
 from olsreport.errors import RenderError
 from olsreport.tables.chunks.packing import Packing, pack
-from olsreport.tables.table import LINE, Chunk, DataTable
+from olsreport.tables.table import Chunk, DataTable
 
 Value = TypeVar("Value")
 
@@ -41,9 +41,15 @@ class InMemory(Generic[Value]):
 
 @runtime_checkable
 class Narrowable(Protocol):
-    """A chunk, or a function that makes one, that is quicker if only some columns are wanted."""
+    """A chunk that loads sooner if only some columns are wanted."""
 
-    def narrowed(self, names: Collection[str]) -> Any: ...
+    def narrowed(self, names: Collection[str]) -> Callable[[], Any]: ...
+
+
+@runtime_checkable
+class NarrowableFunction(Protocol):
+    def making_only(self, names: Collection[str]) -> tuple[Callable[[Any], Any], set[str]]:
+        """The function for only these columns of its result, and the columns that it then needs."""
 
 
 @dataclass(frozen=True)
@@ -57,10 +63,10 @@ class Derived(Generic[Value]):
         return self.function(self.source())
 
     def narrowed(self, names: Collection[str]) -> "Derived[Value]":
-        if not isinstance(self.function, Narrowable):
+        if not isinstance(self.function, NarrowableFunction):
             return self
-        function = self.function.narrowed(names)
-        return Derived(function, _narrowed(self.source, {LINE, *function.keys}))
+        function, needs = self.function.making_only(names)
+        return Derived(function, _narrowed(self.source, needs))
 
 
 def derived(table: DataTable, function: Callable[[pl.DataFrame], pl.DataFrame]) -> DataTable:

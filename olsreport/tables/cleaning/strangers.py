@@ -13,7 +13,7 @@ import polars as pl
 from olsreport.errors import InputError
 from olsreport.tables import cells
 from olsreport.tables.cleaning.second_table import second_table
-from olsreport.tables.cleaning.sums import Floats, is_exact, telling_columns
+from olsreport.tables.cleaning.sums import Floats, is_exact
 from olsreport.tables.columns.number_style import NumberStyle
 from olsreport.tables.columns.scan import Scan
 from olsreport.tables.columns.spellings import looks_like_period
@@ -35,15 +35,15 @@ def check_strangers(scan: Scan, style: NumberStyle, real: Collection[str]) -> No
     marks = {key: mark for key, mark in marks.items() if not scan.profiles[key].constant}
     if not marks or not _FEWEST_ROWS <= scan.rows <= _MOST_ROWS:
         return
-    numeric, marks = set(marks), telling_columns(marks, scan.rows)
     first = next(key for key in scan.keys.values() if not scan.profiles[key].nested)
     frame = pl.concat(scan.map(partial(_numbers, marks, first)))
     lines, labels = frame[LINE].to_numpy(), frame[_LABEL].to_list()
     values = frame.select(list(marks)).to_numpy()
-    values = np.where(np.isfinite(values), values, np.nan)
+    if np.isinf(values).any():
+        values = np.where(np.isinf(values), np.nan, values)
 
     def name(row: int) -> str:
-        return labels[row] if labels[row] and first not in numeric else str(lines[row])
+        return labels[row] if labels[row] and first not in marks else str(lines[row])
 
     if scan.source.laid_out:
         for row, evidence in (*_years_among_months(labels), *_blocks_apart(values, lines)):
@@ -86,6 +86,8 @@ def _blocks_apart(values: Floats, lines: np.ndarray) -> Iterator[tuple[int, str]
         return
     starts = np.flatnonzero(np.diff(lines) > 1) + 1
     starts = starts[(2 * starts >= len(lines)) & (starts < len(lines) - 1)]
+    if not len(starts):
+        return
     low, high = (extreme.accumulate(values)[starts - 1] for extreme in (np.fmin, np.fmax))
     low_below, high_below = (extreme.accumulate(values[::-1])[::-1][starts] for extreme in (np.fmin, np.fmax))
     is_far = (
@@ -99,7 +101,10 @@ def _blocks_apart(values: Floats, lines: np.ndarray) -> Iterator[tuple[int, str]
 
 def _rows_of_years(values: Floats) -> Iterator[tuple[int, str]]:
     """Rows that hold nothing but years, in several columns that have nothing like a year on other rows."""
-    is_year_cell = (values % 1 == 0) & (values >= 1900) & (values < 2100)
+    is_year_cell = (values >= 1900) & (values < 2100)
+    if not (is_year_cell | np.isnan(values)).all(axis=1).any():
+        return
+    is_year_cell &= values % 1 == 0
     spread = np.fmax.reduce(values, axis=1) - np.fmin.reduce(values, axis=1)
     only_years = (is_year_cell | np.isnan(values)).all(axis=1) & (is_year_cell.sum(axis=1) > 1)
     only_years &= spread <= _YEARS_APART * values.shape[1]

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
-_MOST_CELLS = 2_000_000  # that are compared one by one
 _MOST_DECIMALS = 9
 _LONGEST_BLOCK = 300  # rows under one unlabelled subtotal
 _PRECISION_SAMPLE = 1000  # segments that show how many decimals a column has
@@ -25,12 +24,6 @@ _FEWEST_ROWS_WITH_MEAN = 6
 _FEWEST_ROWS_WITH_SUBTOTALS = 7
 
 
-def telling_columns(marks: dict[str, str], rows: int) -> dict[str, str]:
-    """All or, of a long and very wide table, some that are evenly spread. More would tell nothing new of a row."""
-    step = len(marks) * rows // _MOST_CELLS + 1
-    return dict(list(marks.items())[::step])
-
-
 @dataclass(frozen=True)
 class Segments:
     """A table's numbers, shortened: each row in question is a segment alone, and the rows between are summed."""
@@ -44,9 +37,10 @@ class Segments:
     def of(cls, lines: NDArray[np.int64], values: Floats, alone: Mask) -> "Segments":
         starts = np.flatnonzero(alone | np.r_[True, alone[:-1]])
         present = np.isfinite(values)
-        sums, counts = np.where(present, values, 0), present.astype(float)
-        if not alone.all():
-            sums, counts = np.add.reduceat(sums, starts), np.add.reduceat(counts, starts)
+        sums = values if present.all() else np.where(present, values, 0)
+        if alone.all():
+            return cls(lines, alone, sums, present.astype(np.float32))
+        sums, counts = np.add.reduceat(sums, starts), np.add.reduceat(present, starts, dtype=float)
         return cls(lines[starts], alone[starts], sums, counts)
 
     @classmethod

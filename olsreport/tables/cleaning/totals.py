@@ -115,7 +115,6 @@ def _segments(scan: Scan, labels: pl.DataFrame | None, decimal: str | None) -> S
     halves = {key: scan.profiles[key].total / 2 for key in marks if _may_hold_total(scan, key)}
     if scan.rows <= _EVERY_ROW:
         lines = None
-        marks = sums.telling_columns(marks, scan.rows) | {key: marks[key] for key in halves}
     elif labels is not None:
         lines = labels[LINE].to_numpy()
     elif halves:

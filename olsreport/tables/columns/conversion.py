@@ -44,10 +44,11 @@ class Conversion:
             typed = typed.drop_nulls(lacking)
         return _copy(typed) if self.copies else typed
 
-    def narrowed(self, names: Collection[str]) -> "Conversion":
-        """The labels stay, since they decide which rows there are."""
+    def making_only(self, names: Collection[str]) -> tuple["Conversion", set[str]]:
+        """With the raw columns that it then needs. The labels stay, since they decide which rows there are."""
         numbers = {name: source for name, source in self.numbers.items() if name in names}
-        return replace(self, numbers=numbers, texts={name: key for name, key in self.texts.items() if name in names})
+        fewer = replace(self, numbers=numbers, texts={name: key for name, key in self.texts.items() if name in names})
+        return fewer, {LINE, *fewer.keys}
 
     def chunks(self, scan: Scan, emptied: Collection[int] = ()) -> tuple[Chunk, ...]:
         """A typed chunk for each scanned one that has rows and is not `emptied`. It is converted when it is loaded."""

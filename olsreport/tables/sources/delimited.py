@@ -12,6 +12,7 @@ import chardet
 import numpy as np
 
 from olsreport.errors import InputError
+from olsreport.parallel import cores
 from olsreport.spec import Reading
 from olsreport.tables.header.locate import HEAD_ROWS, locate_header
 from olsreport.tables.header.row import Row
@@ -20,11 +21,13 @@ from olsreport.tables.sources import csv_parser, grid
 from olsreport.tables.sources.source import RawChunk, Source
 from olsreport.tables.table import Origin
 
-CHUNK_BYTES = 12 * 2**20  # larger chunks are no faster, and each thread holds several times this
+# Each chunk has a fixed cost, but each thread holds several times its size.
+CHUNK_BYTES = (12 if cores() <= 2 else 6) * 2**20
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5", "cp932", "cp1252")
 
 _DELIMITERS = "\t;|,，"  # a tie goes to the earlier, since commas also occur inside numbers
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
+ENCODING_BYTES = 6 * 2**20  # are searched for text that is not ASCII
 _SAMPLE_BYTES = 200_000
 _SAMPLE_LINES = 30  # from each end of the head
 _ASCII_SAMPLE_BYTES = 1000
@@ -82,7 +85,7 @@ def _even_rows(text: str, delimiter: str) -> grid.Grid:
 def encoding_of(file: IO[bytes], reading: Reading) -> str:
     """The encoding that was given, or else the one detected, under Python's name for it."""
     file.seek(0)
-    start = file.read(CHUNK_BYTES)
+    start = file.read(ENCODING_BYTES)
     plain = start.translate(None, _CONTROLS)
     is_utf16 = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     if not is_utf16 and len(start) - len(plain) <= _stray_controls(len(start)):
