@@ -109,25 +109,25 @@ def _plain_analysis(
         if fits_every_row(design, facts):
             check = beside_the_check.enter_context(start_check(facts.sample).under_way())
         full = fit_model(observations, moments, sample, design.predictors, with_alone=True)
-        top_rows = [full.residuals.top_rows]
+        top_rows = full.residuals.top_rows
         if check is None:
-            check = beside_the_check.enter_context(start_check(rows_to_check(design, facts, top_rows[0])).under_way())
+            check = beside_the_check.enter_context(start_check(rows_to_check(design, facts, top_rows)).under_way())
 
-        kept = kept_rows(design, facts, top_rows, sample)
+        kept = kept_rows(design, facts, [top_rows], sample)
         evidence = weigh_evidence(full, observations)
         verdicts = reach_verdicts(evidence, observations, kept) if independent else first_impressions(evidence)
 
         chosen, smaller = _page_one_predictors(verdicts, full) if independent else [], None
         if 0 < len(chosen) < len(design.predictors):
             smaller = fit_model(observations, moments, sample, chosen, with_alone=False)
-            top_rows.append(smaller.residuals.top_rows)
-            kept = kept_rows(design, facts, top_rows, sample)
+            if not facts.whole:
+                kept = kept_rows(design, facts, [top_rows, smaller.residuals.top_rows])
         crosscheck = check.against(full, smaller)
 
         expectations = Expectations(design, row_model(full), row_model(smaller) if smaller else None, model.confidence)
         expectations = replace(expectations, floor=floor_of(design, facts.ranges))
         if independent:
-            expectations = with_limits(expectations, full, kept.matrix, facts.in_sample(kept.cells))
+            expectations = with_limits(expectations, full, kept, facts.in_sample(kept.cells))
         visible = Visible.of(table, facts, kept, expectations, find_ratios(table, design))
         importance, assumptions = importance_in(full), check_assumptions(full, visible.rows, kept.matrix)
 

@@ -8,7 +8,7 @@ Reading is the cost, so each pass takes a function `also`, whose results it adds
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial, reduce
 from operator import add
 from typing import Any, Protocol, TypeVar
@@ -35,6 +35,15 @@ class DesignRows:
     matrix: Array
     cells: Any = None
     left_out: tuple[Any, ...] = ()
+    _residuals: list[Residuals] = field(default_factory=list, init=False, repr=False, compare=False)
+
+    def residuals(self, solution: Solution) -> Residuals:
+        """Several rules ask for the same ones, and a wide model's are dear, so they are kept."""
+        for known in self._residuals:
+            if known.solution is solution:
+                return known
+        self._residuals.append(Residuals.of(solution, self.matrix))
+        return self._residuals[-1]
 
     def total(self, work: Callable[["DesignRows"], Total]) -> Total:
         """Rows in memory are Observations of one chunk."""

@@ -112,9 +112,18 @@ class PlainCheck:
         terms = np.intersect1d(terms, self._request.models[0])
         if not terms.any():
             return []
-        request = replace(self._request, models=[terms], joint=[], new=self._request.new[:, :0])
+        request = _for_one_model(self._request, terms)
         self._answers.append(start(fit_references, request, self._executor))
         return [terms]
+
+
+def _for_one_model(request: Request, terms: Indices) -> Request:
+    """With the constant, these terms and the response alone, since a wide design takes long to send."""
+    kept = np.append(np.union1d(0, terms), len(request.raw) - 1)
+    model = np.searchsorted(kept, terms)
+    return replace(
+        request, raw=request.raw[kept], power=request.power[kept], models=[model], joint=[], new=request.new[kept, :0]
+    )
 
 
 def _joined(answers: Sequence[Callable[[], Answer]]) -> Answer:

@@ -38,8 +38,8 @@ class RowModel:
     solution: Solution
     spread: Spread | None
 
-    def expect(self, matrix: Array, confidence: float) -> Expectation:
-        rows = Residuals.of(self.solution, matrix)
+    def expect(self, observations: DesignRows, confidence: float) -> Expectation:
+        rows, matrix = observations.residuals(self.solution), observations.matrix
         deleted_sd = precise_deleted_sd(self.moments, rows, matrix)
         sd, df = deleted_sd, self.solution.df_residual - 1
         if self.spread:
@@ -94,14 +94,14 @@ class Expectations:
         return Rows(cells=rows.cells, **found)
 
     def _assess(self, rows: DesignRows, sampled: Flags) -> Rows:
-        full = self.full.expect(rows.matrix, self.confidence)
+        full = self.full.expect(rows, self.confidence)
         response = rows.matrix[-1] / full.residuals.root + self.full.solution.response_origin
         value, margin, surprise = full.value, full.margin, full.surprise
         unusual = surprise > 1
         if self.tail:
             unusual &= abs(self.tail.scores(full.residuals)) > self.tail.bar
         if self.page_one:
-            own = self.page_one.expect(rows.matrix, self.confidence)
+            own = self.page_one.expect(rows, self.confidence)
             # A row that only the full model finds unusual is shown against that model, or the reader would see nothing.
             only_full = unusual & ~(abs(response - own.value) > own.margin)
             value, margin = np.where(only_full, value, own.value), np.where(only_full, margin, own.margin)

@@ -101,7 +101,8 @@ def _assess_entities(plain: Analysis, between: Between, restlessness: Array) -> 
         return None
     expectations = Expectations(plain.design, row_model(model), None, plain.confidence, floor=plain.expectations.floor)
     every = np.ones(model.solution.n, bool)
-    entities = with_limits(expectations, model, between.rows.matrix, every).assess(between.rows, every)
+    rows = replace(between.rows)  # a copy, so that the residuals that it keeps go with it
+    entities = with_limits(expectations, model, rows, every).assess(rows, every)
     # Large entities vary more in every way, so one that swings widely may also lie further out.
     surprise = entities.surprise / restlessness
     return replace(entities, surprise=surprise, unusual=entities.unusual & (surprise > 1))

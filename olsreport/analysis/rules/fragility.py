@@ -30,7 +30,7 @@ def rows_it_hinges_on(
     The row must also take a fair part of the slope with it. Any link near the threshold fails without some row.
     """
     fit = model.fit
-    rows, positions = Residuals.of(fit.solution, kept.matrix), kept.cells[POSITION].to_numpy()
+    rows, positions = kept.residuals(fit.solution), kept.cells[POSITION].to_numpy()
     directions = {predictor: fit.subspace(tested_terms(predictor, model.predictors)) for predictor in predictors}
     suspects = {}
     for predictor, strength in zip(predictors, strengths_left(fit, list(directions.values()), rows), strict=True):

@@ -12,7 +12,7 @@ from olsreport.analysis.rules.masking import find_yardstick
 from olsreport.analysis.rules.tail import LARGEST_GROUP, ROWS_FOR_A_TAIL, SPACINGS, above_a_gap, is_two_valued
 from olsreport.analysis.rules.thresholds import SPREAD_RATIO
 from olsreport.stats.extended import Array, Flags
-from olsreport.stats.residuals import Residuals
+from olsreport.stats.fitting import DesignRows
 
 SKEWED_POWER = 0.85  # a skewed tail, as of money, is longer than an exponential one. This draws it in
 ORDINARY_SHARE, ORDINARY_SKEW = 0.97, 0.4
@@ -22,20 +22,21 @@ def row_model(model: FittedModel) -> RowModel:
     return RowModel(model.moments, model.solution, unequal_spread(model))
 
 
-def with_limits(expectations: Expectations, full: FittedModel, matrix: Array, sampled: Flags) -> Expectations:
-    """`matrix` is the design of every row, or of the sample and those that stand out."""
+def with_limits(expectations: Expectations, full: FittedModel, kept: DesignRows, sampled: Flags) -> Expectations:
+    """`kept` holds every row, or the sample and those that stand out."""
     if full.solution.exact:
         return expectations
+    matrix = kept.matrix
     if is_two_valued(matrix[-1] / full.solution.roots(matrix)):
         return replace(expectations, tail=Tail(None, np.inf))
-    tail = _tail(full, matrix, sampled) if full.solution.n >= ROWS_FOR_A_TAIL else None
+    tail = _tail(full, kept, sampled) if full.solution.n >= ROWS_FOR_A_TAIL else None
     return replace(expectations, tail=tail, yardstick=find_yardstick(full, matrix[:, sampled]))
 
 
-def _tail(model: FittedModel, matrix: Array, sampled: Flags) -> Tail:
+def _tail(model: FittedModel, kept: DesignRows, sampled: Flags) -> Tail:
     # A long tail blunts the test for unequal spread, so its size alone decides here.
     spread = model.spread if model.spread and model.spread.curve.ratio >= SPREAD_RATIO else None
-    scores = Tail(spread, np.inf).scores(Residuals.of(model.solution, matrix))
+    scores = Tail(spread, np.inf).scores(kept.residuals(model.solution))
     n, centre, power = model.solution.n, 0.0, 1.0
     if is_skewed(model) and abs(_skew_of_ordinary(scores[sampled])) > ORDINARY_SKEW:
         centre, power = float(np.median(scores[sampled])), SKEWED_POWER

@@ -120,7 +120,7 @@ def profile_column(column: pl.Series, lines: pl.Series) -> ProfiledColumn:
 
 def _number_fields(numbers: pl.Series) -> dict[str, Any]:
     """The fields of a Profile that describe these numbers."""
-    values = numbers.drop_nulls().to_numpy()
+    values = (numbers.drop_nulls() if numbers.has_nulls() else numbers).to_numpy()
     count = len(values)
     with np.errstate(all="ignore"):
         if not math.isfinite(total := values.sum()):

@@ -28,6 +28,7 @@ ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", 
 _DELIMITERS = "\t;|,，"  # a tie goes to the earlier, since commas also occur inside numbers
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
 ENCODING_BYTES = 6 * 2**20  # are searched for text that is not ASCII
+_MANY_COLUMNS, _MOST_GROWTH = 375, 3  # a wider table's chunks grow, since each column of each has a fixed cost
 _SAMPLE_BYTES = 200_000
 _SAMPLE_LINES = 30  # from each end of the head
 _ASCII_SAMPLE_BYTES = 1000
@@ -55,8 +56,10 @@ def read_delimited(file: IO[bytes], size: int, origin: Origin, reading: Reading)
     cell_counts = [len(row.cells) for row in body if any(row.cells)]
     usual = max(width, median_low(cell_counts or [width]))
 
+    chunk_bytes = int(CHUNK_BYTES * np.clip(width / _MANY_COLUMNS, 1, _MOST_GROWTH))
+
     def chunks() -> Iterable[RawChunk]:
-        blocks = _without_lines(_blocks(file, encoding, CHUNK_BYTES), body_line - 1)
+        blocks = _without_lines(_blocks(file, encoding, chunk_bytes), body_line - 1)
         texts = csv_parser.text_chunks(blocks, delimiter, body_line, width)
         parsers = (csv_parser.Unparsed(text, delimiter, width, usual, encoding) for text in texts)
         first_two = tuple(islice(parsers, 2))
@@ -65,7 +68,7 @@ def read_delimited(file: IO[bytes], size: int, origin: Origin, reading: Reading)
         return chain(first_two, parsers)
 
     header = replace(location.header, names=(*location.header.names, ""))  # for cells beyond the last name
-    return Source(header, location.describe(origin), chunks, streamed=True, expected_chunks=size // CHUNK_BYTES + 1)
+    return Source(header, location.describe(origin), chunks, streamed=True, expected_chunks=size // chunk_bytes + 1)
 
 
 def _even_rows(text: str, delimiter: str) -> grid.Grid:
