@@ -286,6 +286,27 @@ CHARTS = [
 ]
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_our_own_frame_is_where_matplotlib_would_draw_it(seed):
+    random = np.random.default_rng(seed)
+    x, y = random.normal(size=(2, 9)) * 10.0 ** random.integers(-3, 7, size=(2, 1))
+    names = [f"Shop 门店 {number}" for number in range(random.integers(1, 30))]
+
+    def draw(chart):
+        if seed % 3 == 0:
+            chart.rows(names, x, "Sales")
+        else:
+            chart.axes(x, y, "Area", "Sales" * (seed % 2), names if seed % 3 == 1 else ())
+        chart.points(x, y)
+
+    ours, theirs = drawn(draw).marks, drawn(lambda chart: (draw(chart), chart.ax)).marks
+    for one, other in zip(ours, theirs, strict=True):
+        if isinstance(one, Label):
+            assert one[:2] == pytest.approx(other[:2], abs=0.2) and one[2:] == other[2:]
+        else:
+            assert np.allclose(one.steps, other.steps, atol=0.02) and one[1:] == other[1:]
+
+
 def test_a_chart_is_the_same_whatever_was_drawn_before_it():
     for draw in CHARTS:
         spare_axes._spare.clear()

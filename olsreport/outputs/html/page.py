@@ -100,7 +100,9 @@ def _with_fonts(page: Page) -> str:
         texts.append(COMMON_CHARACTERS)
     subsets, stand_ins = typeset(texts, page.content, page.paper)
     page.characters = {char for char in set("".join(texts)) if ord(char) not in stand_ins}
-    before, _, after = text.translate(stand_ins).rpartition(f"<style>{FONT_FACES}</style>")
+    if stand_ins:
+        text = text.translate(stand_ins)
+    before, _, after = text.rpartition(f"<style>{FONT_FACES}</style>")
     return f"{before}<style>{font_faces(subsets, page.asset)}</style>{after}"
 
 

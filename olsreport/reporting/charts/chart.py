@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike
 
 from olsreport.reporting.charts.density import Density
 from olsreport.reporting.charts.drawing import Drawing, Label, Shape
+from olsreport.reporting.charts.frame import draw_frame
 from olsreport.reporting.charts.heatmap import draw_heatmap
 from olsreport.reporting.charts.labels import Labels, PointLabel
-from olsreport.reporting.charts.layout import Layout
+from olsreport.reporting.charts.layout import Layout, fix_ticks
 from olsreport.reporting.charts.legend import Entry, legend_marks
 from olsreport.reporting.charts.recorder import RecordingCanvas
 from olsreport.reporting.charts.spare_axes import blank_axes, figure_of, keep_as_spare
@@ -53,7 +54,7 @@ class Chart:
         self._labels = Labels()
         self._legend: list[Shape | Label] = []
         self._finished = False
-        self._reusable = True
+        self._plain = True
 
     @property
     def ax(self) -> Axes:
@@ -62,7 +63,7 @@ class Chart:
         Example:
             >>> chart.ax.hist([1, 2, 2, 3])
         """
-        self._reusable = False  # there is no telling what will be changed
+        self._plain = False  # there is no telling what will be changed
         return self._ax
 
     def tint(self, strength: float, colour: str | None = None) -> str:
@@ -262,11 +263,18 @@ class Chart:
         """Lay the chart out and record it. `render` calls this, and nothing can be added afterwards."""
         if not self._finished:
             self._finished = True
-            self._layout.apply(self._ax)
+            x_ticks, y_ticks = self._layout.apply(self._ax)
             self._labels.place(self._ax, self.width)
-            self._figure.draw(self._canvas.recorder)
-            self._canvas.recorder.drawing.marks.extend(self._legend)
-            if self._reusable:
+            recorder = self._canvas.recorder
+            if self._plain:
+                draw_frame(self._ax, x_ticks, y_ticks, recorder)
+                self._ax.set_axis_off()
+            else:
+                fix_ticks(self._ax.xaxis, x_ticks)
+                fix_ticks(self._ax.yaxis, y_ticks)
+            self._figure.draw(recorder)
+            recorder.drawing.marks.extend(self._legend)
+            if self._plain:
                 keep_as_spare(self._ax)
         return self._canvas.recorder.drawing
 

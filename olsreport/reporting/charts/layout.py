@@ -30,7 +30,7 @@ SMALLEST_TEXT = 4.5
 
 @dataclass
 class Layout:
-    """What a chart has asked for so far. `apply` then places the plot, its titles and its ticks."""
+    """What a chart has asked for so far. `apply` then places the plot and its titles, and chooses the ticks."""
 
     width: float
     height: float
@@ -40,7 +40,8 @@ class Layout:
     foot: float = FOOT
     columns: tuple[float, float] | None = None  # the plot's left and right, where the chart sets them itself
 
-    def apply(self, ax: Axes) -> None:
+    def apply(self, ax: Axes) -> tuple[Ticks, Ticks]:
+        """Returns the ticks of x and of y that there is room for."""
         top = self._place_top_titles(ax)
         tall = max(top - self.foot, 1)
         most = min(4 if self.height < 200 else 6, max(1, int(tall / 18)))
@@ -59,10 +60,9 @@ class Layout:
         tall = max(top - floor, 1)
         ax.set_position((left / self.width, floor / self.height, (right - left) / self.width, tall / self.height))
 
-        _fix_ticks(ax.xaxis, self._thinned(ax, x_ticks, angle))
-        _fix_ticks(ax.yaxis, _fitted_to_height(ax, y_ticks))
         ax.xaxis.label.set(text=shorten(ax.get_xlabel(), TEXT, self.width), verticalalignment="baseline")
         ax.xaxis.set_label_coords((left + right) / 2, 3, PAGE)
+        return self._thinned(ax, x_ticks, angle), _fitted_to_height(ax, y_ticks)
 
     def _shortened(self, ticks: Ticks) -> Ticks:
         short = cut_apart(ticks.values(), lambda text: shorten(text, TEXT, LONGEST_NAME * self.width))
@@ -115,7 +115,7 @@ def _fitted_to_height(ax: Axes, ticks: Ticks) -> Ticks:
     return dict(list(ticks.items())[::every])
 
 
-def _fix_ticks(axis: Axis, ticks: Ticks) -> None:
+def fix_ticks(axis: Axis, ticks: Ticks) -> None:
     """Ticks are most of a chart's cost, so matplotlib is given only those that will be seen."""
     axis.set_major_locator(FixedLocator(list(ticks)))
     axis.set_major_formatter(FixedFormatter(list(ticks.values())))

@@ -103,16 +103,34 @@ class Recorder(RendererBase):
         ismath: Any = False,
         mtext: Any = None,
     ) -> None:
-        text, size, bold = LINE_ENDS.sub(" ", clean_text(s)), prop.get_size_in_points(), _is_bold(prop)
-        width, height = self.get_canvas_width_height()
+        y = self.drawing.height - y
         box = gc.get_clip_rectangle()
-        if box is not None and not box.contains(x, height - y):
+        if box is None or box.contains(x, y):
+            self.add_text(x, y, s, prop.get_size_in_points(), _flattened(gc, gc.get_rgb()), _is_bold(prop), angle)
+
+    def add_text(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        size: float,
+        colour: str,
+        bold: bool = False,
+        angle: float = 0,
+        share_before: float = 0,
+    ) -> None:
+        """One line, on the baseline y above the chart's foot, with a share of its length before x."""
+        if not text:
             return
-        length = text_width(text, size, bold)
+        text = LINE_ENDS.sub(" ", clean_text(text))
+        length, width = text_width(text, size, bold), self.drawing.width
+        x -= share_before * length
         if not angle and -length < x < width:  # a label that overhangs the chart's edge is moved in, not cut
             x = max(0, min(x, width - length))
-        colour = _flattened(gc, gc.get_rgb())
-        self.drawing.marks.append(Label(round(float(x), 2), round(float(y), 2), text, size, colour, bold, angle))
+        self.drawing.marks.append(Label(*self._place(x, y), text, size, colour, bold, angle))
+
+    def add_line(self, start: tuple[float, float], end: tuple[float, float], colour: str, width: float) -> None:
+        self.drawing.marks.append(Shape([(*self._place(*start), True), (*self._place(*end), False)], colour, width))
 
     def draw_image(self, *arguments: Any, **options: Any) -> None:
         raise NotImplementedError("a chart holds no pixels: use pcolormesh instead of imshow")
@@ -146,6 +164,9 @@ class Recorder(RendererBase):
             ends[1::2, 0] += DOT_LENGTH
             path = Path(ends, np.tile([Path.MOVETO, Path.LINETO], len(centres)))
             self.drawing.marks.append(Shape(self._steps(path), colour, round(diameter, 2), round_ends=True))
+
+    def _place(self, x: float, y: float) -> tuple[float, float]:
+        return round(float(x), 2), round(float(self.drawing.height - y), 2)
 
     def _steps(self, path: Path) -> list[tuple[float, float, bool]]:
         """matplotlib counts upwards from the foot, and a Drawing downwards from the top."""

@@ -8,7 +8,18 @@ from typing import Any
 
 import matplotlib
 
-from olsreport.reporting.charts.style import DASHES, GREY, INK, PALE, RULE, TEXT, TICK_PAD
+from olsreport.reporting.charts.style import (
+    AXIS_WIDTH,
+    DASHES,
+    GREY,
+    INK,
+    PALE,
+    RULE,
+    RULE_WIDTH,
+    TEXT,
+    TICK_LENGTH,
+    TICK_PAD,
+)
 
 HOUSE_STYLE = {
     "font.family": ["DejaVu Sans"],  # always there. Only its line height is used: the text is set in our own fonts
@@ -23,7 +34,7 @@ HOUSE_STYLE = {
     "axes.axisbelow": True,
     "axes.edgecolor": PALE,
     "axes.labelcolor": INK,
-    "axes.linewidth": 0.6,
+    "axes.linewidth": AXIS_WIDTH,
     "axes.spines.left": False,
     "axes.spines.right": False,
     "axes.spines.top": False,
@@ -31,12 +42,12 @@ HOUSE_STYLE = {
     "axes.titleweight": "bold",
     "axes.titley": 1.0,  # or else matplotlib measures every tick to place even an empty title
     "grid.color": RULE,
-    "grid.linewidth": 0.5,
+    "grid.linewidth": RULE_WIDTH,
     "xtick.color": PALE,
     "xtick.labelcolor": GREY,
     "xtick.major.pad": 2.8,
-    "xtick.major.size": 2.5,
-    "xtick.major.width": 0.6,
+    "xtick.major.size": TICK_LENGTH,
+    "xtick.major.width": AXIS_WIDTH,
     "ytick.labelcolor": GREY,
     "ytick.left": False,
     "ytick.major.pad": TICK_PAD,

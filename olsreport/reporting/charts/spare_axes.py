@@ -38,6 +38,7 @@ def keep_as_spare(ax: Axes) -> None:
         axis.set_major_formatter(ScalarFormatter())
         axis.isDefault_majloc = axis.isDefault_majfmt = True
         axis.label.set_text("")
+    ax.set_axis_on()
     ax.set_xlim(0, 1, auto=True)
     ax.set_ylim(0, 1, auto=True)
     ax.set_position((0, 0, 1, 1))

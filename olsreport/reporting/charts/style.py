@@ -4,6 +4,8 @@ INK, GREY, PALE, RULE, WHITE = "#1d232a", "#5c6670", "#a9b1b9", "#e3e6e9", "#fff
 TEXT = 7.5  # points
 LINE_HEIGHT = 9.0  # points, from one line of text to the next
 TICK_PAD = 4.0  # points, between the plot and the labels at its left
+TICK_LENGTH = 2.5  # points
+AXIS_WIDTH, RULE_WIDTH = 0.6, 0.5  # points
 DASHES = (3.0, 2.0)  # points: a dash, and the gap after it
 MAX_POINTS = 1500  # more than this become a density
 

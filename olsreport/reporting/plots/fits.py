@@ -50,7 +50,8 @@ def mark_rows(
     rows = rows or context.rows
     marked = np.flatnonzero((rows.unusual if named is None else named) & np.isfinite(x) & np.isfinite(y))
     marked = marked[np.argsort(-rows.surprise[marked], kind="stable")][:MOST_MARKED]
-    chart.mark(x[marked], y[marked], [context.words.row(row).opening for row in rows.take(marked).ids])
+    if len(marked):
+        chart.mark(x[marked], y[marked], [context.words.row(row).opening for row in rows.take(marked).ids])
 
 
 def named_on_page_one(context: Context) -> Flags:
