@@ -52,6 +52,9 @@ class Basis:
         """Turn raw terms, where each power still holds its plain variable, into working terms, in place."""
         with np.errstate(all="ignore"):
             for j in np.flatnonzero((self.origin != 0) | (self.power > 1)):
+                if self.intercept and self.power[j] == 1:  # the usual case, which needs no copy
+                    raw[j] -= self.origin[j]
+                    continue
                 centred = raw[j] - self.origin[j]
                 raw[j] = centred ** self.power[j] if self.intercept else raw[j] * centred ** (self.power[j] - 1)
             if weights is not None:

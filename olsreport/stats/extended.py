@@ -19,7 +19,7 @@ Flags = NDArray[np.bool_]
 
 SLICE_BITS = 20
 BLOCK = 8000  # up to 2**13 products of two 20-bit slices still sum exactly in 53 bits
-BATCH_CELLS = 300_000  # few enough to stay in the cache, and enough that threads seldom wait for the interpreter
+BATCH_CELLS = 200_000  # few enough to stay in the cache, and enough that threads seldom wait for the interpreter
 MANY_CELLS = 50_000
 ROWS_TRIED = 500  # they tell whether the quick sums are worth a try
 BENIGN = 1e-7  # with no smaller eigenvalue, a scaled Gram matrix costs a fit at most 7 digits

@@ -69,8 +69,8 @@ def cell_text(value: Any) -> str:
 
 def stripped(text: pl.Expr) -> pl.Expr:
     """Text without the space around it; null where nothing is left."""
-    bare = text.str.strip_chars(_BLANK)
-    return pl.when(bare != "").then(bare)
+    # `when` would leave the last text behind each null, and later steps would copy a long note once for every gap.
+    return text.str.strip_chars(_BLANK).replace("", None)
 
 
 def as_text(column: pl.Expr, dtype: pl.DataType) -> pl.Expr:

@@ -6,12 +6,14 @@ import pickle
 import random
 import tempfile
 
+import numpy as np
+import polars as pl
 import pytest
 from tables.saving import HEADER, ROWS, VALUES, column, rows_of, text, total, values
 
 from olsreport.errors import RenderError
 from olsreport.spec import Model, Reading
-from olsreport.tables import GROUP, ID, LINE, POSITION, read, split, ungrouped
+from olsreport.tables import GROUP, ID, LINE, POSITION, cells, read, split, ungrouped
 from olsreport.tables.chunks import progress
 
 
@@ -112,3 +114,11 @@ def test_split(desk, tiny_chunks, chunked):
     assert [group.rows_read for group in groups.values()] == [100, 100, 101]
     assert [row.reason for row in ungrouped(table)] == ["no_group"] * 100 + ["summary"]
     assert table.rows_read == 402
+
+
+def test_a_long_note_is_not_repeated_behind_the_gaps_below_it():
+    notes = pl.Series([None if row % 100 else f" {row} " + "word " * 200 for row in range(20_000)])
+    text = cells.text_of(notes)
+    assert text.to_list() == [note and note.strip() for note in notes]
+    views = text.to_arrow(compat_level=pl.CompatLevel.newest()).buffers()[1]
+    assert np.frombuffer(views, np.uint32)[::4].sum() == text.str.len_bytes().sum()  # each view starts with its length

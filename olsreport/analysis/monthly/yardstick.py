@@ -9,7 +9,7 @@ import polars as pl
 from olsreport.analysis.design.recipe import Design
 from olsreport.analysis.design.usable_rows import usable_rows
 from olsreport.analysis.monthly.figures import EXPECTED, by_period
-from olsreport.stats.extended import Array, Indices
+from olsreport.stats.extended import Array, Indices, outer
 from olsreport.tables import POSITION
 
 SPARE_ENTITIES = 3  # beyond one for each term
@@ -28,7 +28,7 @@ class Yardstick:
         found: dict[int, Array] = {}
         for period, matrix, _ in self._by_period(cells):
             counted = np.vstack([matrix, np.ones(matrix.shape[1])])
-            found[period] = found.get(period, 0) + counted @ counted.T
+            found[period] = found.get(period, 0) + outer(counted)
         return found
 
     def expected(self, cells: pl.DataFrame, sums: dict[int, Array]) -> pl.Series:
