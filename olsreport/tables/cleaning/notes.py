@@ -11,18 +11,20 @@ from olsreport.tables.columns.profile import Profile, ProfiledColumn
 from olsreport.tables.names import clean_name
 from olsreport.tables.table import LINE, RowLeftOut
 
+# The edges of a word. With \b, Polars takes 30 times as long over any text that is not ASCII.
+_START, _END = r"(?:^|\W)", r"(?:\W|$)"
 # Any label that might mark a summary. totals.py decides, with the sums.
 SUMMARY = (
-    r"(?i)\b(?:(?:sub|grand)?total[es]?|totaal|totaux|sum|summe|zwischensumme|(?:ins)?gesamt\w*|suma|soma|somme"
+    rf"(?i){_START}(?:(?:sub|grand)?total[es]?|totaal|totaux|sum|summe|zwischensumme|(?:ins)?gesamt\w*|suma|soma|somme"
     r"|average|avg|mean|median|mittelwert|durchschnitt|moyenne|promedio|média|gemiddelde?|overall|all|nation(?:al|wide)|world"
-    r"|whole|ø|combined|итого|всего|합계)\b|^\s*(?:min|max|minimum|maximum|count|std|sd"
+    rf"|whole|ø|combined|итого|всего|합계){_END}|^\s*(?:min|max|minimum|maximum|count|std|sd"
     r"|st(?:d|andard)?\.? ?dev(?:iation)?)[\s.:]*$"
     r"|[合总總小共累]\s*[计計]|[汇匯]\s*[总總]|总[和数额体]|平\s*均|均值|中位数|最[大小]值|标准差|全\s*[国國省市县区行部年体]"
 )
 _NOTE_WORDS = (
-    r"(?i)^\s*(?:(?:foot)?notes?\b|(?:data )?sources?\b|remarks?\b|quelle\b|hinweis\b|fuente\b|fonte\b|n\.?b\.?[ :]"
-    r"|(?:generated|exported|printed|prepared|downloaded|updated|created) (?:on|by|at|from)\b|page \d|copyright\b"
-    r"|[*†©]|# |备?注\s*\d*\s*[:：]|[说說]明|(?:数据|资料|資料)?[来來]源|[制填]表)"
+    r"(?i)^\s*(?:(?:(?:foot)?notes?|(?:data )?sources?|remarks?|quelle|hinweis|fuente|fonte|copyright"
+    rf"|(?:generated|exported|printed|prepared|downloaded|updated|created) (?:on|by|at|from)){_END}"
+    r"|n\.?b\.?[ :]|page \d|[*†©]|# |备?注\s*\d*\s*[:：]|[说說]明|(?:数据|资料|資料)?[来來]源|[制填]表)"
 )
 _KEY_AND_VALUE = r"^[^:：]{1,30}(?::$|: |：)"
 _NOTE = f"{_NOTE_WORDS}|{_KEY_AND_VALUE}"
