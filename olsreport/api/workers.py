@@ -154,5 +154,8 @@ def _load_weasyprint() -> None:
 
 
 def _find_linux_library(find: Callable[[str], str | None], name: str) -> str | None:
-    """WeasyPrint tries the names that Windows and macOS use too. Each vain search would run ldconfig, gcc and ld."""
+    """WeasyPrint tries other systems' names too, and each vain search would run ldconfig, gcc and ld.
+
+    On Linux `find_library` wants a name without "lib", so one that has it is never found anyway.
+    """
     return None if name.startswith("lib") or name.endswith(("-0", "-1")) else find(name)

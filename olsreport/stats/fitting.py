@@ -38,7 +38,7 @@ class DesignRows:
     _residuals: list[Residuals] = field(default_factory=list, init=False, repr=False, compare=False)
 
     def residuals(self, solution: Solution) -> Residuals:
-        """Several rules ask for the same ones, and a wide model's are dear, so they are kept."""
+        """Several rules ask for the same ones, and a wide model's are dear, so they are kept. Do not change them."""
         for known in self._residuals:
             if known.solution is solution:
                 return known

@@ -14,7 +14,7 @@ from tables.saving import HEADER, ROWS, VALUES, column, rows_of, text, total, va
 from olsreport.errors import RenderError
 from olsreport.spec import Model, Reading
 from olsreport.tables import GROUP, ID, LINE, POSITION, cells, read, split, ungrouped
-from olsreport.tables.chunks import progress
+from olsreport.tables.chunks import progress, storage
 
 
 def many(count=400):
@@ -122,3 +122,18 @@ def test_a_long_note_is_not_repeated_behind_the_gaps_below_it():
     assert text.to_list() == [note and note.strip() for note in notes]
     views = text.to_arrow(compat_level=pl.CompatLevel.newest()).buffers()[1]
     assert np.frombuffer(views, np.uint32)[::4].sum() == text.str.len_bytes().sum()  # each view starts with its length
+
+
+def test_a_pass_over_one_column_reads_no_other(desk, tiny_chunks, monkeypatch):
+    def bytes_read(width):
+        draw = random.Random(2)
+        rows = [[f"S{row}", *(draw.randrange(100, 999) for _ in range(width))] for row in range(100)]
+        rows[5][1:] = [999] * width  # might be a code for a gap, which takes a look at each column
+        sizes.clear()
+        desk.read([["Shop", *(f"v{place}" for place in range(width))], *rows])
+        return sum(sizes)
+
+    sizes, read_place = [], storage.ChunkStore.read
+    monkeypatch.setattr(storage.ChunkStore, "read", lambda store, at: sizes.append(at.size) or read_place(store, at))
+    tiny_chunks(6000)
+    assert 0 < bytes_read(40) < 2.5 * bytes_read(20)

@@ -139,3 +139,11 @@ def test_a_mean_without_a_label_is_refused(desk):
     assert "Line 10 has no label and equals the mean" in desk.refusal([HEADER, *ROWS, ["", *MEAN]])
     assert values(desk.read([HEADER, *ROWS, ["Ø", *MEAN]])) == VALUES
     assert len(values(desk.read([HEADER, *ROWS, ["Centre", *MEAN]]))) == 9
+
+
+def test_a_sum_in_only_a_few_of_a_wide_tables_columns_is_refused(desk):
+    draw = random.Random(3)
+    header = ["Shop", *(f"Line {number}" for number in range(300))]
+    rows = [[f"S{number}", *(draw.randrange(100, 900) for _ in range(300))] for number in range(12)]
+    sums = [sum(row[place] for row in rows) if place in (2, 4, 6) else "" for place in range(1, 301)]
+    assert "Line 14" in desk.refusal([header, *rows, ["Zed", *sums]])

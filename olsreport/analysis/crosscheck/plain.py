@@ -121,9 +121,8 @@ def _for_one_model(request: Request, terms: Indices) -> Request:
     """With the constant, these terms and the response alone, since a wide design takes long to send."""
     kept = np.append(np.union1d(0, terms), len(request.raw) - 1)
     model = np.searchsorted(kept, terms)
-    return replace(
-        request, raw=request.raw[kept], power=request.power[kept], models=[model], joint=[], new=request.new[kept, :0]
-    )
+    no_new_rows = np.empty((len(kept), 0))
+    return replace(request, raw=request.raw[kept], power=request.power[kept], models=[model], joint=[], new=no_new_rows)
 
 
 def _joined(answers: Sequence[Callable[[], Answer]]) -> Answer:

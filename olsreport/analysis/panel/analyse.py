@@ -101,7 +101,7 @@ def _assess_entities(plain: Analysis, between: Between, restlessness: Array) -> 
         return None
     expectations = Expectations(plain.design, row_model(model), None, plain.confidence, floor=plain.expectations.floor)
     every = np.ones(model.solution.n, bool)
-    rows = replace(between.rows)  # a copy, so that the residuals that it keeps go with it
+    rows = DesignRows(between.rows.matrix, between.rows.cells)  # or `between` would hold their residuals for good
     entities = with_limits(expectations, model, rows, every).assess(rows, every)
     # Large entities vary more in every way, so one that swings widely may also lie further out.
     surprise = entities.surprise / restlessness

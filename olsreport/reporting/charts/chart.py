@@ -54,7 +54,7 @@ class Chart:
         self._labels = Labels()
         self._legend: list[Shape | Label] = []
         self._finished = False
-        self._plain = True
+        self._plain = True  # linear axes in the house style: we draw their frame, and use them again
 
     @property
     def ax(self) -> Axes:
@@ -112,7 +112,7 @@ class Chart:
             self._ax.set_xlim(-0.5, len(x_names) - 0.5)
             self._ax.set_xticks(range(len(x_names)), x_names)
         if log_y:
-            self.ax.set_yscale("log")
+            self.ax.set_yscale("log")  # through `ax`, since the chart is no longer plain
         self._ax.set_ylim(limits(y, log_y))
         self._ax.set_ylabel(y_label)
         self._layout.y_kind = kind_of(y)._replace(years=False)
@@ -280,7 +280,7 @@ class Chart:
 
     def _x_axis(self, x: ArrayLike, title: str, log: bool = False) -> None:
         if log:
-            self.ax.set_xscale("log")
+            self.ax.set_xscale("log")  # through `ax`, since the chart is no longer plain
         self._ax.set_xlim(limits(x, log))
         self._ax.set_xlabel(title)
         self._layout.x_kind = kind_of(x)

@@ -49,7 +49,7 @@ def _draw_y_axis(ax: Axes, ticks: Ticks, recorder: Recorder) -> None:
     style = ax.yaxis.get_tick_params()
     size, colour, pad = style.get("labelsize", TEXT), style.get("labelcolor", GREY), style.get("pad", TICK_PAD)
     for y, text in zip(_places(ticks, ax.get_ylim(), foot, top), ticks.values(), strict=True):
-        if style["gridOn"]:
+        if style.get("gridOn"):
             recorder.add_line((left, y), (right, y), RULE, RULE_WIDTH)
         recorder.add_text(left - pad, y - HALF_LETTER * size, text, size, colour, share_before=1)
     recorder.add_text(*ax.yaxis.label.get_position(), ax.get_ylabel(), TEXT, INK)

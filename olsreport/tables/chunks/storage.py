@@ -66,7 +66,7 @@ class Derived(Generic[Value]):
         if not isinstance(self.function, NarrowableFunction):
             return self
         function, needs = self.function.making_only(names)
-        return Derived(function, _narrowed(self.source, needs))
+        return Derived(function, narrowed_chunk(self.source, needs))
 
 
 def derived(table: DataTable, function: Callable[[pl.DataFrame], pl.DataFrame]) -> DataTable:
@@ -76,10 +76,10 @@ def derived(table: DataTable, function: Callable[[pl.DataFrame], pl.DataFrame]) 
 
 def narrowed(table: DataTable, names: Collection[str]) -> DataTable:
     """For a pass that needs only these columns. Its chunks have the same rows, and may have other columns too."""
-    return replace(table, chunks=tuple(_narrowed(chunk, names) for chunk in table.chunks))
+    return replace(table, chunks=tuple(narrowed_chunk(chunk, names) for chunk in table.chunks))
 
 
-def _narrowed(chunk: Callable[[], Any], names: Collection[str]) -> Callable[[], Any]:
+def narrowed_chunk(chunk: Callable[[], Any], names: Collection[str]) -> Callable[[], Any]:
     return chunk.narrowed(names) if isinstance(chunk, Narrowable) else chunk
 
 
@@ -109,16 +109,16 @@ class ChunkStore:
             self._room -= int(frame.estimated_size()) + _STRING_OVERHEAD * strings
             if self._room >= 0:
                 return InMemory(frame)
-        arrays, empty = {}, {}
+        arrays, empty, others = {}, {}, {}
         for column in frame:
             if column.null_count() == frame.height:
                 empty[column.name] = column.dtype
             elif packed := pack(column):
                 packing, array = packed
                 arrays[column.name] = packing, self._write(array.data)
-        others = frame.drop(*arrays, *empty)
-        place = self._write(others.rechunk().write_ipc(None).getbuffer()) if others.width else None
-        return _OnDisk(self, frame.columns, frame.height, arrays, empty, place)
+            else:
+                others[column.name] = self._write(column.rechunk().to_frame().write_ipc(None).getbuffer())
+        return _OnDisk(self, frame.columns, frame.height, arrays, empty, others)
 
     def _write(self, data: memoryview) -> "_Place":
         with self._lock, temporary_space():
@@ -170,7 +170,7 @@ class _Remembered:
         return frame
 
     def narrowed(self, names: Collection[str]) -> Chunk:
-        return _narrowed(self.stored or self.source, names)
+        return narrowed_chunk(self.stored or self.source, names)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return InMemory, (self(),)
@@ -188,19 +188,18 @@ class _OnDisk:
     rows: int
     arrays: dict[str, tuple[Packing, _Place]]
     empty: dict[str, pl.DataType]
-    others: _Place | None  # in Arrow's format
+    others: dict[str, _Place]  # in Arrow's format
 
     def __call__(self) -> pl.DataFrame:
-        columns = {}
-        for name in self.names:
-            if name in self.empty:
-                columns[name] = pl.Series(name, dtype=self.empty[name]).clear(self.rows)
-            elif name in self.arrays:
-                packing, place = self.arrays[name]
-                columns[name] = packing.unpack(name, self.store.read(place))
-        if self.others and len(columns) < len(self.names):
-            columns |= pl.read_ipc(self.store.read(self.others)).to_dict()
-        return pl.DataFrame([columns[name] for name in self.names])
+        return pl.DataFrame([self._column(name) for name in self.names])
+
+    def _column(self, name: str) -> pl.Series:
+        if name in self.empty:
+            return pl.Series(name, dtype=self.empty[name]).clear(self.rows)
+        if name in self.arrays:
+            packing, place = self.arrays[name]
+            return packing.unpack(name, self.store.read(place))
+        return pl.read_ipc(self.store.read(self.others[name])).to_series()
 
     def narrowed(self, names: Collection[str]) -> "_OnDisk":
         return replace(self, names=[name for name in self.names if name in names])

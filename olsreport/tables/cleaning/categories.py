@@ -37,7 +37,7 @@ def with_one_spelling(scan: Scan, keys: Iterable[str]) -> Scan:
         levels = scan.levels(key, _MOST_LEVELS)
         if len(levels) > _MOST_LEVELS or len(set(map(_gist, levels))) == len(levels):
             continue
-        counts = sum(scan.map(partial(_counts, key)), Counter[str]())
+        counts = sum(scan.map_column(key, partial(_counts, key)), Counter[str]())
         commonest = {_gist(level): level for level in sorted(counts, key=lambda level: (counts[level], level))}
         spellings = {level: commonest[_gist(level)] for level in counts}
         scan = _rewritten(scan, [partial(_respelt, key, spellings)] * len(scan.chunks))

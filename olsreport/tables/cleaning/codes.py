@@ -28,7 +28,7 @@ def check_codes(scan: Scan, marks: Mapping[str, tuple[str, str]], real: Collecti
             code = cells.cell_text(value)
             if value in allowed or not (_USUAL_CODE(code) or _ROUND_NEGATIVE(code)):
                 continue
-            found = pl.concat(scan.map(partial(_around, key, mark, value)))
+            found = pl.concat(scan.map_column(key, partial(_around, key, mark, value)))
             count, line = int(found["count"].sum()), found["line"].min()
             if count > 1 and _stands_apart(value, found):
                 raise InputError(

@@ -31,7 +31,7 @@ class Segments:
     lines: NDArray[np.int64]  # where each segment starts
     alone: Mask  # whether it is one row in question
     sums: Floats  # segments by columns
-    counts: Floats  # the cells that went into each sum
+    counts: NDArray[np.floating]  # the cells that went into each sum; in half the space if each is 0 or 1
 
     @classmethod
     def of(cls, lines: NDArray[np.int64], values: Floats, alone: Mask) -> "Segments":

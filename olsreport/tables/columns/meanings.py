@@ -100,7 +100,7 @@ def _holds_durations(scan: Scan, key: str) -> bool:
     profile = scan.profiles[key]
     if profile.numbers or profile.temporal or not re.match(_DURATION, profile.words.text):
         return False
-    return all(scan.map(partial(_all_durations, key)))
+    return all(scan.map_column(key, partial(_all_durations, key)))
 
 
 def _all_durations(key: str, chunk: pl.LazyFrame) -> bool:

@@ -11,7 +11,7 @@ import polars as pl
 
 from olsreport.errors import InputError
 from olsreport.tables.cells import QUOTED_LENGTH, SCALES, text_in
-from olsreport.tables.chunks.storage import ChunkStore, Derived
+from olsreport.tables.chunks.storage import ChunkStore, Derived, narrowed_chunk
 from olsreport.tables.cleaning.notes import SuspectRows, find_suspect_rows
 from olsreport.tables.columns.plain_numbers import parse_with_numbers
 from olsreport.tables.columns.profile import Profile, ProfiledColumn, profile_column
@@ -91,6 +91,11 @@ class Scan:
         """Make a pass over the raw chunks."""
         return self.source.mapper(partial(_apply, work), [chunk.load for chunk in self.chunks])
 
+    def map_column(self, key: str, work: Callable[[pl.LazyFrame], Any]) -> Iterator[Any]:
+        """A pass that needs only this column and LINE. A wide table may take one for each of its columns."""
+        loads = [narrowed_chunk(chunk.load, {LINE, key}) for chunk in self.chunks]
+        return self.source.mapper(partial(_apply, work), loads)
+
     def without(self, lines: Collection[int]) -> "Scan":
         """The scan as if these lines had never been there. Only the chunks that hold them are read again."""
         if not lines:
@@ -101,7 +106,7 @@ class Scan:
         start = 0
         for index, end in enumerate(dropped.search_sorted(last_lines, "right")):
             if end > start:
-                shortened[index] = Derived(partial(_drop_lines, dropped[start:end]), self.chunks[index].load)
+                shortened[index] = Derived(_WithoutLines(dropped[start:end]), self.chunks[index].load)
             start = end
 
         chunks = list(self.chunks)
@@ -132,7 +137,7 @@ class Scan:
             one_in = self.rows // EXACTLY_DISTINCT_ROWS + 1
             by_number = not self.profiles[key].words and not self.profiles[key].missing_marks
             hashes = pl.Series(dtype=pl.UInt64)
-            for count, found in enumerate(self.map(partial(_hashes, key, by_number, one_in)), 1):
+            for count, found in enumerate(self.map_column(key, partial(_hashes, key, by_number, one_in)), 1):
                 hashes.append(found)
                 looked_at = hashes if count in _CHUNKS_TO_LOOK_BACK else found
                 if looked_at.n_unique() < len(looked_at):
@@ -143,24 +148,24 @@ class Scan:
     def levels(self, key: str, most: int) -> set[str]:
         """A column's different texts. The search stops once there are more than `most`."""
         levels: set[str] = set()
-        for found in self.map(partial(_levels, key, most)):
+        for found in self.map_column(key, partial(_levels, key, most)):
             levels.update(found)
             if len(levels) > most:
                 break
         return levels
 
     def has_match(self, key: str, pattern: str) -> bool:
-        return any(self.map(partial(_has_match, key, pattern)))
+        return any(self.map_column(key, partial(_has_match, key, pattern)))
 
     def texts(self, key: str, lines: Sequence[int]) -> dict[int, str]:
         """A column's cells on these lines."""
         texts: dict[int, str] = {}
-        for found in self.map(partial(_cells, key, lines)):
+        for found in self.map_column(key, partial(_cells, key, lines)):
             texts.update(found.iter_rows())
         return texts
 
     def _unnamed(self, key: str) -> InputError:
-        line, text = next(found.row(0) for found in self.map(partial(_cells, key, None)) if found.height)
+        line, text = next(found.row(0) for found in self.map_column(key, partial(_cells, key, None)) if found.height)
         hint = " If a cell holds the delimiter, put it in quotation marks." if self.source.origin.delimiter else ""
         return InputError(
             f"Line {line} has more cells than the header has names: {text[:QUOTED_LENGTH]!r} is in a column "
@@ -188,7 +193,7 @@ def scan_source(source: Source, keep_text: Collection[str]) -> Scan:
     scanned = []
     for result, load in zip(results, chunks, strict=True):
         if len(result.suspects.blank):
-            load = Derived(partial(_drop_lines, result.suspects.blank), load)
+            load = Derived(_WithoutLines(result.suspects.blank), load)
         scanned.append(replace(result, load=load))
     return Scan(source, tuple(scanned))
 
@@ -238,7 +243,7 @@ class _ChunkScanner:
         if numbers:
             frame = frame.with_columns(numbers)
         if len(suspects.blank):
-            frame = _drop_lines(suspects.blank, frame).collect()
+            frame = _WithoutLines(suspects.blank)(frame).collect()
         converted = frozenset(column.name for column in numbers if column.count())
         return replace(result, load=self.store.keep(frame), converted=converted, suspects=suspects.without_blank())
 
@@ -272,8 +277,15 @@ def _profile_of(key: str, chunk: pl.LazyFrame) -> Profile:
     return profile_column(frame[key], frame[LINE]).profile
 
 
-def _drop_lines(lines: pl.Series, frame: pl.DataFrame | pl.LazyFrame) -> pl.LazyFrame:
-    return frame.lazy().filter(~pl.col(LINE).is_in(lines.implode()))
+@dataclass(frozen=True)
+class _WithoutLines:
+    lines: pl.Series
+
+    def __call__(self, frame: pl.DataFrame | pl.LazyFrame) -> pl.LazyFrame:
+        return frame.lazy().filter(~pl.col(LINE).is_in(self.lines.implode()))
+
+    def making_only(self, names: Collection[str]) -> tuple["_WithoutLines", set[str]]:
+        return self, {LINE, *names}
 
 
 def _hashes(key: str, by_number: bool, one_in: int, frame: pl.LazyFrame) -> pl.Series:

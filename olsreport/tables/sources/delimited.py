@@ -12,7 +12,6 @@ import chardet
 import numpy as np
 
 from olsreport.errors import InputError
-from olsreport.parallel import cores
 from olsreport.spec import Reading
 from olsreport.tables.header.locate import HEAD_ROWS, locate_header
 from olsreport.tables.header.row import Row
@@ -21,14 +20,15 @@ from olsreport.tables.sources import csv_parser, grid
 from olsreport.tables.sources.source import RawChunk, Source
 from olsreport.tables.table import Origin
 
-# Each chunk has a fixed cost, but each thread holds several times its size.
-CHUNK_BYTES = (12 if cores() <= 2 else 6) * 2**20
+# Each chunk has a fixed cost, but each thread holds several times its size. The sums' last digits depend on it too.
+CHUNK_BYTES = 8 * 2**20
+ENCODING_BYTES = 6 * 2**20  # are searched for text that is not ASCII
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5", "cp932", "cp1252")
 
 _DELIMITERS = "\t;|,，"  # a tie goes to the earlier, since commas also occur inside numbers
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
-ENCODING_BYTES = 6 * 2**20  # are searched for text that is not ASCII
-_MANY_COLUMNS, _MOST_GROWTH = 375, 3  # a wider table's chunks grow, since each column of each has a fixed cost
+# Each column of a chunk has a fixed cost as well, so a wider table's chunks grow, to keep some 5,000 rows each.
+_MANY_COLUMNS, _MOST_GROWTH = 250, 4
 _SAMPLE_BYTES = 200_000
 _SAMPLE_LINES = 30  # from each end of the head
 _ASCII_SAMPLE_BYTES = 1000
@@ -63,7 +63,7 @@ def read_delimited(file: IO[bytes], size: int, origin: Origin, reading: Reading)
         texts = csv_parser.text_chunks(blocks, delimiter, body_line, width)
         parsers = (csv_parser.Unparsed(text, delimiter, width, usual, encoding) for text in texts)
         first_two = tuple(islice(parsers, 2))
-        if len(first_two) < 2:
+        if len(first_two) < 2 and size <= CHUNK_BYTES:
             return first_two  # as a tuple, a lone chunk is parsed without threads
         return chain(first_two, parsers)
 

@@ -41,7 +41,7 @@ def says_which_or_when(scan: Scan, name: str) -> bool:
 
 def _counts_up(scan: Scan, key: str) -> bool:
     """Whether a column stays the same or rises by one, from each row to the next."""
-    return all(scan.map(partial(_steps_by_one, key)))
+    return all(scan.map_column(key, partial(_steps_by_one, key)))
 
 
 def _steps_by_one(key: str, chunk: pl.LazyFrame) -> bool:
